@@ -1,6 +1,7 @@
 """One picture to one MNIST digit, step by step, and the simpler recipes that it improves on."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -101,11 +102,17 @@ def otsu_crop_centre(picture: Image.Image) -> np.ndarray:
     return mnist_form(cv2.threshold(grey, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1])
 
 
+@lru_cache(1)
+def _last_stages(size: tuple[int, int], pixels: bytes) -> dict[str, np.ndarray]:
+    """Several recipes in a row are tried on the same picture."""
+    return stages(Image.frombytes("RGBA", size, pixels))
+
+
 def stopping_at(stage: str) -> Callable[[Image.Image], np.ndarray]:
     """The recipe that skips every step between this stage and MNIST's form."""
 
     def recipe(picture: Image.Image) -> np.ndarray:
-        image = stages(picture)[stage]
+        image = _last_stages(picture.size, picture.convert("RGBA").tobytes())[stage]
         return mnist_form(image if image.dtype == bool else find_strokes(image))
 
     return recipe

@@ -11,9 +11,9 @@ SLOPES = np.linspace(-0.3, 0.3, 41)  # up to 17 degrees either way
 STEP = 4  # lines are followed on a picture squeezed this many times along them
 
 
-def line(length: float, axis: int) -> np.ndarray:
-    """A structuring element that runs down (axis 0) or across (axis 1)."""
-    return np.ones(int(length) | 1, np.uint8).reshape((1, -1) if axis else (-1, 1))
+def upright(length: float) -> np.ndarray:
+    """A structuring element that runs down. OpenCV is far quicker down than across."""
+    return np.ones((int(length) | 1, 1), np.uint8)
 
 
 def straight_lines(thin: np.ndarray, reach: float, slopes: np.ndarray) -> np.ndarray:
@@ -22,13 +22,13 @@ def straight_lines(thin: np.ndarray, reach: float, slopes: np.ndarray) -> np.nda
     lines = np.zeros_like(thin)
     for slope in slopes:
         rise = slope * STEP * columns
-        shear = np.array([[1, 0, 0], [rise / columns, 1, max(0, -rise)]])
-        size = (columns, height + int(abs(rise)) + 1)
-        level = cv2.warpAffine(thin, shear, size, flags=cv2.INTER_NEAREST, borderValue=0)
-        level = cv2.morphologyEx(level, cv2.MORPH_CLOSE, line(5, 1))
-        long = cv2.morphologyEx(level, cv2.MORPH_OPEN, line(2 * reach, 1))
+        shear = np.array([[rise / columns, 1, max(0, -rise)], [1, 0, 0]])  # and stand them up
+        size = (height + int(abs(rise)) + 1, columns)
+        stood = cv2.warpAffine(thin, shear, size, flags=cv2.INTER_NEAREST, borderValue=0)
+        stood = cv2.morphologyEx(stood, cv2.MORPH_CLOSE, upright(5))
+        long = cv2.morphologyEx(stood, cv2.MORPH_OPEN, upright(2 * reach))
         # The opening gives a line's faintest stretch; allow for the darker ones.
-        local = cv2.morphologyEx(level, cv2.MORPH_OPEN, line(reach / 4, 1))
+        local = cv2.morphologyEx(stood, cv2.MORPH_OPEN, upright(reach / 4))
         found = np.minimum(local, cv2.add(long, long // 2))
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
         lines = np.maximum(lines, cv2.warpAffine(found, shear, (columns, height), flags=flags))
@@ -80,7 +80,7 @@ def level_lines(dark: np.ndarray, reach: float, thickness: int) -> np.ndarray:
     thin = cv2.morphologyEx(wide, cv2.MORPH_TOPHAT, np.ones((thickness, 3 * thickness), np.uint8))
     thin = thin[:, 2 * thickness : -2 * thickness]
     thin = cv2.resize(thin, (max(1, width // STEP), height), interpolation=cv2.INTER_AREA)
-    thin = cv2.dilate(cv2.blur(thin, (3, 1)), line(5, 0))  # dotted or wavy lines count too
+    thin = cv2.dilate(cv2.blur(thin, (3, 1)), upright(5))  # dotted or wavy lines count too
     thin = cv2.convertScaleAbs(thin, alpha=255)
     lines = np.maximum(straight_lines(thin, reach / STEP, SLOPES), bowed_lines(thin, reach / STEP))
     return cv2.resize(lines, (width, height)).astype(np.float32) / 255

@@ -12,7 +12,7 @@ FAINTEST = 0.03  # ink absorbs at least this share of the light
 def pen_darkness(dark: np.ndarray) -> float:
     """How dark this pen writes: the level of a short stroke's worth of the best central pixels."""
     count = min(max(dark.shape) // 2, dark.size - 1)
-    best = np.argpartition(dark * centrality(dark.shape), -count, axis=None)[-count:]
+    best = np.argpartition(-dark * centrality(dark.shape), count, axis=None)[:count]
     return float(np.median(dark.flat[best]))
 
 
