@@ -17,9 +17,11 @@ from test_photos import as_mnist, likeness, pen_stroke
 from helpers.cli import main
 from helpers.data import mnist, photos
 from helpers.data.photos.labels import labels_of, parse_rows
+from helpers.data.photos.marks import Mark
 from helpers.data.photos.upright import matches, needed_turn, turns
 from helpers.models import features
 from helpers.project.errors import InputError
+from helpers.project.folder import data_path
 
 GREY = Image.fromarray(~pen_stroke(2))
 INK = Image.fromarray(pen_stroke(2))
@@ -180,6 +182,24 @@ def test_a_few_turned_or_wrecked_pictures_are_named_as_doubtful(tmp_path):
     assert ndimage.label((sheet == (255, 176, 0)).all(axis=2)[8:9])[1] == 2
 
 
+def test_a_clean_stroke_that_is_not_its_digit_is_doubtful(tmp_path):
+    folder = write_digits(tmp_path / "digits")
+    Image.fromarray(~pen_stroke(2)[:190]).save(folder / "2.png")  # it has lost its foot
+    assert photos.read(folder).doubtful == ["2.png"]
+    Image.fromarray(plain_sheet(["234567", "603895"])).save(tmp_path / "sheet.png")
+    assert photos.read(tmp_path / "sheet.png", "234567/603825").doubtful == [
+        "sheet.png, row 2, digit 5"
+    ]
+
+
+def test_a_one_with_a_flag_is_not_doubtful(tmp_path):
+    one = np.array([(40, 130), (150, 40), (150, 220)])
+    page = cv2.polylines(np.full((256, 256), 255, np.uint8), [one], False, 0, 7)
+    Image.fromarray(page).save(tmp_path / "1.png")
+    assert photos.read(tmp_path).doubtful == []
+    assert photos.read(data_path("handwriting/sample")).doubtful == []
+
+
 def test_upright_digits_are_never_stopped_however_few():
     test, rng = mnist.load(quick=True)[1], np.random.default_rng(0)
     unusual = test[~matches(test.images, test.labels)]
@@ -333,6 +353,25 @@ def test_touching_digits_are_parted_and_named(tmp_path, shift, other):
     assert ndimage.label(page[..., 0] < 100)[1] == 11
     digits = read_page(tmp_path, page, "234567/603895")
     assert digits.doubtful == [f"sheet.png, {other}", "sheet.png, row 2, digit 3"]
+
+
+@pytest.mark.parametrize(("first", "second"), [(5, 6), (6, 7), (9, 2)])
+def test_a_pair_is_not_cut_at_a_corner(first, second):
+    ink = np.pad(pen_stroke(first, 14), ((0, 0), (0, 84)))
+    ink[:, 84:] |= pen_stroke(second, 14)
+    pair = Mark(cv2.findNonZero(ink).reshape(-1, 2))
+    halves = pair.halves(axis=0, least=0.55 * pair.height)
+    assert all(len(half.points) > 0.25 * len(pair.points) for half in halves)
+
+
+def test_a_table_drawn_by_hand_is_left_out(tmp_path):
+    page = plain_sheet(["234567", "603895", "234567"])
+    pressure = 135 + 60 * np.sin(np.arange(1200) / 35)[:, None]
+    for left in range(135, 920, 130):
+        page[185:575, left : left + 3] = pressure[left // 2 : left // 2 + 390, None]
+    for top in range(185, 580, 130):
+        page[top : top + 3, 135:915] = pressure[135:915]
+    assert read_page(tmp_path, page, "234567/603895/234567").doubtful == []
 
 
 def test_a_stamp_a_magnet_and_a_dent_are_left_out_and_a_broken_stroke_is_not(tmp_path):

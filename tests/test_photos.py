@@ -10,6 +10,8 @@ from skimage.morphology import skeletonize
 from helpers.data import mnist, photos
 from helpers.data.photos.conversion import converted
 from helpers.data.photos.form import PEN, looks_written, mnist_form
+from helpers.data.photos.page import page_only
+from helpers.data.photos.ruling import without_ruling
 from helpers.project.errors import InputError
 from helpers.project.folder import data_path
 
@@ -206,3 +208,52 @@ def test_a_thick_stroke_along_the_border_of_a_tight_crop_is_ink():
         steps = photos.stages(Image.open(path))
         written = np.asarray(Image.open(path).convert("L")) < 128
         assert steps["digit"].mean() == pytest.approx(written.mean(), rel=0.1), path.name
+
+
+@pytest.mark.parametrize("digit", [2, 5])
+def test_a_bold_white_digit_in_a_tight_crop_is_not_the_paper(digit):
+    ink = Image.fromarray(pen_stroke(digit, 40))
+    tight = ink.crop(ink.getbbox())
+    assert likeness(photos.convert(tight), mnist_form(np.asarray(tight))) > 0.85
+
+
+@pytest.mark.parametrize("digit", [0, 7, 9])
+def test_a_white_digit_on_black_is_no_page_on_a_desk(digit):
+    ink = Image.fromarray(pen_stroke(digit, 30))
+    tight = cv2.GaussianBlur(np.asarray(ink.crop(ink.getbbox()).convert("RGB")), (0, 0), 1.5)
+    assert np.array_equal(page_only(tight), tight)
+
+
+def squared_cell():
+    """One cell of an exercise book: light lines that stop short of the heavy ones around them."""
+    page = np.full((400, 400, 3), 210, np.uint8)
+    for place in (100, 200, 300):
+        page[place : place + 8] = page[:, place : place + 8] = 140
+    page[:30] = page[368:] = 210
+    page[8:18] = page[380:390] = 50
+    return page
+
+
+def test_lines_that_cross_heavier_ones_are_ruling():
+    dark = 1 - squared_cell()[..., 0] / np.float32(210)
+    assert without_ruling(dark, reach=(0.65, 0.85))[30:370].max() < 0.1
+
+
+def test_colour_keeps_a_stroke_that_runs_along_a_line():
+    two = np.array([(130, 150), (170, 120), (250, 130), (260, 190), (140, 382), (280, 382)])
+    page = cv2.polylines(squared_cell(), [two], False, (170, 40, 40), 9)
+    digit = photos.stages(Image.fromarray(page))["digit"]
+    assert digit[382, 150:275].all() and not digit[382, 300:].any()
+
+
+def test_a_stroke_that_fades_on_clean_paper_is_kept():
+    five = np.full((400, 400), 255, np.uint8)
+    five[114:122, 160:270] = np.interp(np.arange(110), (0, 30, 80, 110), (60, 218, 218, 60))
+    body = np.array([(160, 120), (155, 190), (230, 210), (220, 270), (150, 280)])
+    cv2.polylines(five, [body], False, 60, 5)
+    assert photos.stages(Image.fromarray(five))["digit"][118, 165:265].all()
+
+
+def test_a_two_with_a_long_tail_looks_written():
+    two = np.array([(20, 40), (60, 20), (90, 50), (30, 120), (210, 115)])
+    assert looks_written(cv2.polylines(np.zeros((140, 230), np.uint8), [two], False, 1, 5))

@@ -55,7 +55,7 @@ def looks_written(digit: np.ndarray) -> bool:
     shape = np.pad(small, 2)
     return bool(
         1 <= ndimage.label(depth(~shape) <= 2)[1] <= 3
-        and small.shape[1] < 1.6 * small.shape[0]
+        and small.shape[1] < 2.2 * small.shape[0]  # a 2 with a long tail is twice as wide as tall
         and skeletonize(shape).sum() < 400  # a round 0 is about 300 long
         and half_width(shape) < 17
     )

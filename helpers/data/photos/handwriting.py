@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +24,7 @@ from helpers.data.photos.labels import FORMS, labels_of, parse_rows
 from helpers.data.photos.marks import Mark
 from helpers.data.photos.page import page_only
 from helpers.data.photos.sheets import SHEET_SIDE, Layout, ink_on, lay_out
-from helpers.data.photos.upright import is_shifted, lies_turned, matches, needed_turn, turns
+from helpers.data.photos.upright import is_shifted, matches, needed_turn, turns, unlike_label
 from helpers.data.pictures import flatten, open_picture
 from helpers.project.errors import InputError
 from helpers.project.files import replacing, write_atomically
@@ -115,7 +115,7 @@ def read_folder(folder: Path, names: list[Path], rotate: int) -> Handwriting:
     images, digits = np.stack(forms), np.array(labels, np.int64)
     check_upright(folder, turns(images), digits, rotate)
     shown = [name.as_posix() for name in names]
-    doubtful = list(compress(shown, doubts | lies_turned(images, digits)))
+    doubtful = list(compress(shown, doubts | unlike_label(images, digits)))
     return Handwriting(images, digits, shown, list(pictures), doubtful)
 
 
@@ -174,12 +174,13 @@ def read_sheet(path: Path, rows: list[list[int]], rotate: int, found: Path | Non
         for place in range(count)
     ]
     places = Counter(mark.place(page.shape) for mark in layout.left_out)
+    doubts = np.concatenate([layout.doubts(row) for row in layout.rows])
     return Handwriting(
         images,
         labels,
         names,
         [flatten(Image.fromarray(mark.cut_from(page)), SIDE) for mark in layout.marks],
-        list(compress(names, chain(*map(layout.doubts, layout.rows)))),
+        list(compress(names, doubts | unlike_label(images, labels))),
         [f"{n} mark{'s' * (n > 1)} at the {place} of {path.name}" for place, n in places.items()],
     )
 

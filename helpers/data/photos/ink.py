@@ -45,14 +45,16 @@ def sharpness(image: np.ndarray) -> float:
 def dark_on_light(pixels: np.ndarray) -> np.ndarray:
     """The picture, inverted if it shows light strokes on a dark ground."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    if np.median(border(grey)) > 140:
+    rim = np.median(border(grey))
+    if rim > 140:
         return pixels
     # A stroke is narrow, and it differs from most of what lies around it.
     window = max(grey.shape) // 2 | 1
     around = cv2.medianBlur(grey, min(window, 255))
     dark = np.minimum(closed(grey, window) - grey, cv2.subtract(around, grey))
     light = np.minimum(closed(255 - grey, window) - (255 - grey), cv2.subtract(grey, around))
-    return ~pixels if sharpness(light) > sharpness(dark) else pixels
+    # The gaps in a bold digit are as narrow as its strokes, and then a black rim decides.
+    return ~pixels if sharpness(light) > (0.5 if rim < 25 else 1) * sharpness(dark) else pixels
 
 
 def bare_paper(pixels: np.ndarray, tight: bool = False) -> np.ndarray:
@@ -80,7 +82,8 @@ def darkness(pixels: np.ndarray, paper: np.ndarray) -> np.ndarray:
     light = np.maximum(paper, 0.5 * np.percentile(paper[::8, ::8], 90) + 1, dtype=np.float32)
     absorbed = (paper - pixels) / light
     dark = np.sqrt(cv2.transform(absorbed**2, np.full((1, 3), 1 / 3)))  # any channel may hold it
-    return np.maximum(dark - np.median(dark[::4, ::4]), 0)
+    # The usual pixel is paper, unless a bold digit covers most of a tight crop.
+    return np.maximum(dark - min(float(np.median(dark[::4, ::4])), 0.2), 0)
 
 
 def density(pixels: np.ndarray, paper: np.ndarray) -> np.ndarray:

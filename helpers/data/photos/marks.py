@@ -1,6 +1,6 @@
 """The marks on a photo of a whole sheet, and how they are joined and cut."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import cv2
@@ -57,17 +57,23 @@ class Mark:
     def tree(self) -> KDTree:
         return KDTree(self.points)
 
-    def halves(self, axis: int) -> tuple["Mark", "Mark"]:
-        """Cut straight through the least ink near the middle; axis 0 gives left and right."""
+    def halves(self, axis: int, least: float) -> tuple["Mark", "Mark"] | None:
+        """Cut straight through the least ink near the middle; axis 0 gives left and right.
+
+        Only a cut that leaves both parts over `least` tall will do, as a corner is no digit.
+        """
         along, other = (self.points - (self.x, self.y)).T[:: -1 if axis else 1]
         places = np.linspace(-0.3, 0.3, 25) * self.box[2 + axis]
         cuts = []
         for slant in np.linspace(-0.2, 0.5, 8):
             beyond = along + slant * other - places[:, None]
-            cost = ((np.abs(beyond) < 1).sum(axis=1) + 1) * (1 + 3 * (places / places[-1]) ** 2)
-            cuts.append((cost.min(), beyond[cost.argmin()] > 0))
-        second = min(cuts, key=lambda cut: cut[0])[1]
-        return Mark(self.points[~second], True), Mark(self.points[second], True)
+            costs = ((np.abs(beyond) < 1).sum(axis=1) + 1) * (1 + 3 * (places / places[-1]) ** 2)
+            cuts.append((costs.min(), beyond[costs.argmin()] > 0))
+        for _, second in sorted(cuts, key=lambda cut: cut[0]):
+            one, two = Mark(self.points[~second], True), Mark(self.points[second], True)
+            if min(one.height, two.height) > least:
+                return one, two
+        return None
 
 
 def inkiest(marks: Sequence[Mark], dark: np.ndarray) -> list[Mark]:
@@ -130,12 +136,26 @@ def joined(marks: Sequence[Mark], usual: float) -> list[Mark]:
     return list(digits.values())
 
 
-def find_digits(dark: np.ndarray, ruling: np.ndarray, pen: float, count: int) -> list[Mark]:
-    """Every mark with about the size of a digit, on a sheet that should hold `count` of them."""
+def off_lines(marks: list[Mark], ink: np.ndarray, usual: float) -> list[Mark]:
+    """Drop the marks that lie along a level or upright run of ink too long for a digit."""
+    wide = cv2.dilate(ink.astype(np.uint8), square(7))
+    down = np.ones((int(2 * usual) | 1, 1), np.uint8)
+    lines = np.maximum(*(cv2.morphologyEx(wide, cv2.MORPH_OPEN, run) for run in (down, down.T)))
+    return [mark for mark in marks if mark.pixels(lines).mean() < 0.7]
+
+
+def find_digits(
+    dark: np.ndarray, ruling: np.ndarray, pen: float, count: int
+) -> Iterator[list[Mark]]:
+    """Every mark with about the size of a digit, on a sheet that should hold `count` of them.
+
+    A table drawn by hand is too uneven to come off as ruling does, so a second reading leaves
+    out what lies along lines. It cannot be the first, as a 1 may lie along a printed line.
+    """
     marks = without_binding(find_marks(dark, ruling, pen), dark.shape)
     heights = [mark.height for mark in inkiest(marks, dark) if mark.inset(dark.shape)][:count]
     if not heights:
-        return []
+        return
     # Tall marks count for more, so that dust has little say if there are too few digits.
     usual = float(np.median(np.repeat(heights, np.minimum(heights, 80) ** 2 // 16 + 1)))
     # What runs off the page is a desk or a binding, unless it has just the size of a digit.
@@ -145,4 +165,10 @@ def find_digits(dark: np.ndarray, ruling: np.ndarray, pen: float, count: int) ->
         if max(mark.width, mark.height) > 0.15 * usual
         and (mark.inset(dark.shape) or 0.7 < mark.height / usual < 1.4 and mark.width < 1.2 * usual)
     ]
-    return [mark for mark in joined(marks, usual) if 0.35 < mark.height / usual < 3.5]
+
+    def digits(strokes: list[Mark]) -> list[Mark]:
+        return [mark for mark in joined(strokes, usual) if 0.35 < mark.height / usual < 3.5]
+
+    yield digits(marks)
+    if 0 < len(clear := off_lines(marks, np.maximum(dark, ruling) > 0.1 * pen, usual)) < len(marks):
+        yield digits(clear)

@@ -30,6 +30,8 @@ def find_page(grey: np.ndarray) -> np.ndarray | None:
         inside, (darkest, beyond) = np.median(bare[region]), np.percentile(bare[~region], [5, 70])
         if beyond > min(0.95 * inside, 0.7 * inside + 0.3 * darkest):
             continue  # there is more paper beyond the edge, which is then a broad stroke
+        if np.mean(grey[region] < 0.5 * inside) > 0.25:
+            continue  # a page is mostly bare; these are white strokes and the gaps between them
         outline = cv2.convexHull(cv2.findNonZero(region.astype(np.uint8)))
         marks = (bare - grey)[core]
         if marks.max() > 3 * np.median(marks) + 5 and region.sum() > 0.8 * cv2.contourArea(outline):

@@ -99,8 +99,9 @@ def mended(rest: np.ndarray, dark: np.ndarray, gap: int) -> np.ndarray:
 
 def without_ruling(dark: np.ndarray, reach: tuple[float, float], thickness: int = 21) -> np.ndarray:
     """The darkness less its lines; `reach` is a share of the picture's width, then its height."""
-    for share in reach:
-        lines = level_lines(dark, share * dark.shape[1], thickness)
+    # Both ways are searched on the whole page, as taking off a heavy line cuts those that cross it.
+    for view, share in zip((dark, dark.T.copy()), reach, strict=True):
+        lines = level_lines(view, share * view.shape[1], thickness)
         lines = np.maximum(lines - np.percentile(lines[:, ::8], 20), 0)  # grain is no line
         dark = mended(np.maximum(dark - 1.3 * lines, 0), dark, thickness).T.copy()
     return dark
@@ -121,8 +122,18 @@ def by_colour(
     if np.linalg.norm(own) < 0.1:
         return None
     amount = np.maximum(colours @ own, 0)
-    amount *= np.median(dark[pen]) / (np.median(amount[pen]) + 1e-6)
-    return np.minimum(unruled, 2.5 * cv2.dilate(amount, square(3)))
+    level = np.median(dark[pen])
+    amount *= level / (np.median(amount[pen]) + 1e-6)
+    kept = np.minimum(unruled, 2.5 * cv2.dilate(amount, square(3)))
+    # A stroke along a line went with it. Put it back, but not a margin of the pen's colour.
+    _, pieces = cv2.connectedComponents((np.minimum(amount, dark) > 0.5 * level).astype(np.uint8))
+    strokes = np.isin(pieces, pieces[pen]) & (pieces > 0)
+    return kept if crosses(strokes) else np.where(strokes, dark, kept)
+
+
+def crosses(mask: np.ndarray) -> bool:
+    """Whether a mask reaches two opposite edges of the picture."""
+    return any(side[:3].any() and side[-3:].any() for side in (mask, mask.T))
 
 
 def is_lone_line(removed: np.ndarray) -> bool:
@@ -130,8 +141,7 @@ def is_lone_line(removed: np.ndarray) -> bool:
     lines = removed > 0.35 * removed.max()
     boxes = cv2.connectedComponentsWithStats(cv2.dilate(lines.astype(np.uint8), square(15)))[2]
     long = (boxes[1:, 2:4] > 0.4 * np.array(lines.shape[::-1])).any(axis=1)
-    crosses = any(side[:3].any() and side[-3:].any() for side in (lines, lines.T))
-    return long.sum() == 1 and not crosses
+    return long.sum() == 1 and not crosses(lines)
 
 
 def with_pen_lines(unruled: np.ndarray, dark: np.ndarray, pen: float) -> np.ndarray:

@@ -111,8 +111,9 @@ class Layout:
                 in_gap = all(abs(mark.x - other.x) > other.width / 2 + 0.2 * size for other in row)
                 if not in_gap or abs(below) > mark.height / 2 + size:
                     continue
-                if mark.height > 1.6 * usual_height(source + row) and count:
-                    stays, taken = mark.halves(axis=1)[:: 1 if below > 0 else -1]
+                is_two = count and mark.height > 1.6 * usual_height(source + row)
+                if is_two and (halves := mark.halves(axis=1, least=0.35 * size)):
+                    stays, taken = halves[:: 1 if below > 0 else -1]
                     source[source.index(mark)] = stays
                 elif len(source) > count and self.oddness([mark], row)[0] < 1:
                     taken = Mark(source.pop(source.index(mark)).points, guessed=True)
@@ -161,6 +162,11 @@ class Layout:
         ]
 
     @property
+    def mends(self) -> int:
+        """How many marks were joined, cut, moved or left out to reach the counts."""
+        return len(self.left_out) + sum(mark.guessed for mark in self.marks)
+
+    @property
     def marks(self) -> list[Mark]:
         return [mark for row in self.rows for mark in row]
 
@@ -169,8 +175,7 @@ def split(row: Row, least: float) -> bool:
     """Cut the mark with most width and ink, if it has `least` times as much as is usual."""
     bulk = np.sqrt([mark.width * len(mark.points) for mark in row])
     for i in np.argsort(-bulk)[: np.sum(bulk > least * np.median(bulk))]:
-        halves = row[i].halves(axis=0)
-        if min(half.height for half in halves) > 0.55 * usual_height(row):
+        if halves := row[i].halves(axis=0, least=0.55 * usual_height(row)):
             row[i : i + 1] = halves
             return True
     return False
@@ -192,20 +197,28 @@ def ink_on(page: np.ndarray) -> list[np.ndarray]:
 
 
 def lay_out(ink: list[np.ndarray], counts: Sequence[int], turn: int = 0) -> Layout | None:
-    """The first reading of a page that fits the counts, or else the plainest. None if blank.
+    """The reading that fits the counts with fewest mends, or else the plainest. None if blank.
 
     The darkest thing on a page may be a magnet, or one pen of several, so fainter pens are tried.
     """
     dark, ruling, colours = (np.ascontiguousarray(np.rot90(layer, -turn // 90)) for layer in ink)
     plainest = None
     for pen in pen_darkness(dark) * np.array([1, 0.6, 0.35], np.float32):
-        if pen < FAINTEST or not (digits := find_digits(dark, ruling, pen, sum(counts))):
+        if pen < FAINTEST:
             break
-        for leeway in (0.8, 0.5):
-            layout = Layout(in_rows(digits, leeway), counts, colours)
-            if not layout.differences():
-                return layout
-            plainest = plainest or layout
+        best = None
+        for digits in filter(None, find_digits(dark, ruling, pen, sum(counts))):
+            for leeway in (0.8, 0.5):
+                layout = Layout(in_rows(digits, leeway), counts, colours)
+                plainest = plainest or layout
+                if not layout.differences():
+                    if not best or 2 * layout.mends + 2 < best.mends:  # it must be far better
+                        best = layout
+                    break
+            if best and best.mends <= 2:
+                break
+        if best:
+            return best
         if pen < 0.2:  # any fainter is the paper's grain
             break
     return plainest

@@ -33,7 +33,7 @@ def hysteresis(
 
 def find_strokes(dark: np.ndarray) -> np.ndarray:
     pen = pen_darkness(dark)
-    return hysteresis(dark, max(0.22 * pen, min(grain(dark), 0.35 * pen)), 0.45 * pen)
+    return hysteresis(dark, max(0.15 * pen, min(grain(dark), 0.35 * pen)), 0.45 * pen)
 
 
 def size_of(mask: np.ndarray) -> tuple[int, int]:
