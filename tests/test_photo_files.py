@@ -16,9 +16,10 @@ from test_photos import as_mnist, likeness, pen_stroke
 
 from helpers.cli import main
 from helpers.data import mnist, photos
+from helpers.data.photos.form import mnist_form
 from helpers.data.photos.labels import labels_of, parse_rows
 from helpers.data.photos.marks import Mark
-from helpers.data.photos.upright import matches, needed_turn, turns
+from helpers.data.photos.upright import matches, needed_turn, turns, unlike_label
 from helpers.models import features
 from helpers.project.errors import InputError
 from helpers.project.folder import data_path
@@ -190,6 +191,12 @@ def test_a_clean_stroke_that_is_not_its_digit_is_doubtful(tmp_path):
     assert photos.read(tmp_path / "sheet.png", "234567/603825").doubtful == [
         "sheet.png, row 2, digit 5"
     ]
+
+
+def test_a_shape_like_no_digit_is_doubtful_under_every_label():
+    shadow = np.ones((100, 120), np.uint8)
+    shadow[25:, 30:85] = 0
+    assert unlike_label(np.stack([mnist_form(shadow)] * 10), np.arange(10)).all()
 
 
 def test_a_one_with_a_flag_is_not_doubtful(tmp_path):

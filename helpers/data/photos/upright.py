@@ -10,6 +10,7 @@ from helpers.project.folder import data_path
 
 EXAMPLES = 3000  # of MNIST's training digits
 MARGIN = 0.02  # a change in likeness that is more than chance
+NO_DIGIT = 0.915  # about one real digit in 200 is this far from every example
 FLAGGED_ONE = [1, 2, 4, 7]  # what a 1 with a flag or a foot resembles, as MNIST has few
 POOL = np.exp(-0.5 * ((np.arange(28) - np.linspace(5, 23, 6)[:, None]) / 2) ** 2, dtype=np.float32)
 
@@ -73,11 +74,13 @@ def turns(images: np.ndarray) -> dict[int, np.ndarray]:
 
 
 def unlike_label(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Whether each image is far more like another digit, or like its own when it is turned."""
+    """Whether each image is like no digit, or far more like another, or like its own if turned."""
     now, *turned = (likeness(x) for x in turns(images).values())
     now[:, 1] = np.where(labels == 1, now[:, FLAGGED_ONE].max(axis=1), now[:, 1])
     own = np.arange(len(labels)), labels
-    return np.max([now.max(axis=1), *(x[own] for x in turned)], axis=0) > now[own] + 2 * MARGIN
+    best = now.max(axis=1)
+    rival = np.max([best, *(x[own] for x in turned)], axis=0)
+    return (best < NO_DIGIT) | (rival > now[own] + 2 * MARGIN)
 
 
 def is_shifted(images: np.ndarray, labels: np.ndarray, run: int) -> bool:
