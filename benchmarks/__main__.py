@@ -12,8 +12,10 @@ RESULTS = Path(__file__).with_name("results.json")
 TOPICS = [
     "build",
     "svm",
+    "forest",
     "features",
     "fom",
+    "fom_search",
     "scratch_classifiers",
     "uci",
     "uci_seeds",

@@ -3,6 +3,7 @@
 The yardstick is one stock `SVC`, fitted to MNIST and scored, on the same machine.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -66,6 +67,7 @@ def waits(folder: Path) -> dict[str, float]:
 def measure() -> dict[str, float]:
     with TemporaryDirectory() as temporary:
         create(Path(temporary))
+        os.environ["NUMBA_CACHE_DIR"] = str(Path(temporary, "compiled"))  # compiling counts too
         full, peak = timed(Path(temporary), *COURSEWORK, "build")
         times = {"full": full} | waits(Path(temporary)) | {"yardstick": yardstick()}
     seconds = {f"build.{name}.seconds": value for name, value in times.items()}

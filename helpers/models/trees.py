@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
-FORESTS = (RandomForestClassifier, ExtraTreesClassifier)
+from helpers.models.forest import FastForest
+
+STOCK_FORESTS = (RandomForestClassifier, ExtraTreesClassifier)
+FORESTS = (FastForest, *STOCK_FORESTS)
 
 
 class Trees:
@@ -27,7 +30,7 @@ class Trees:
 
 def compact(model: Any) -> Any:
     """As `Trees` if that answers alike, which a forest with pure leaves does; else as it is."""
-    if not isinstance(model, FORESTS):
+    if not isinstance(model, STOCK_FORESTS):
         return model
     trees = (member.tree_ for member in model.estimators_)
     mixed = any((tree.impurity[tree.feature < 0] > 1e-9).any() for tree in trees)
@@ -36,6 +39,8 @@ def compact(model: Any) -> Any:
 
 def answers(forest: Any, X: np.ndarray, trees: int) -> np.ndarray:
     """What each of a forest's first trees says of each row, as (trees, n)."""
+    if isinstance(forest, FastForest):
+        return forest.opinions(X)[:trees]
     forest, X = forest if isinstance(forest, Trees) else Trees(forest), np.asarray(X, np.float32)
     return forest.classes_[[_answer(tree, X, None) for tree in forest.trees[:trees]]]
 

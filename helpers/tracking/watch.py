@@ -129,11 +129,11 @@ def _name(file: str) -> str | None:
 
 
 def _for_the_user() -> bool:
-    """Whether the user's code or ours is behind this, and not an import or the kernel."""
+    """Whether the user's code or ours is behind this, and not an import, Numba or the kernel."""
     frame: Any = sys._getframe()
     while frame := frame.f_back:
         module = frame.f_globals.get("__name__") or ""
-        if module.startswith("importlib"):
+        if module.startswith(("importlib", "numba")):
             return False
         theirs = doubt.in_library(frame.f_code.co_filename) and not module.startswith("helpers")
         if not theirs and module != __name__ and frame.f_code.co_filename != "<string>":
