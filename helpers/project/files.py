@@ -1,6 +1,7 @@
 """Reading, writing and comparing files."""
 
 import hashlib
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -26,6 +27,11 @@ def decode(path: Path, encodings: list[str] = ENCODINGS) -> CharsetMatch:
 def read_text(path: Path) -> str:
     """The text of a file as an editor or a spreadsheet saved it."""
     return str(decode(path))
+
+
+def portable(name: str) -> str:
+    """The text as it can stand in a file's name on any system."""
+    return re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", name)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from helpers.project.errors import InputError, nearest
+from helpers.project.files import portable
 
 SETTINGS_FILE = "coursework.toml"
 STAMPS = "notebooks/.stamps"
@@ -55,7 +56,7 @@ def data_path(name: str) -> Path:
 
 
 def figure_path(notebook: str, label: str) -> Path:
-    name = re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", label.removeprefix("fig-"))
+    name = portable(label.removeprefix("fig-"))
     return root() / "figures" / notebook / f"{name}.pdf"
 
 

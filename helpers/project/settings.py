@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.project.errors import InputError, suggestion
-from helpers.project.files import digest, digest_path, read_text
+from helpers.project.files import digest, digest_path, portable, read_text
 from helpers.project.folder import SETTINGS_FILE, root
 
 FLAGS = "COURSEWORK_FLAGS"  # carries a build's flags, as JSON, to the notebooks that it runs
@@ -47,7 +47,7 @@ class Settings:
     @property
     def file_id(self) -> str:
         """The student id, as it can stand in a file name on any system."""
-        return re.sub(r'[\x00-\x1f/\\:*?"<>|]', "_", self.student_id).strip(". ") or "student"
+        return portable(self.student_id).strip(". ") or "student"
 
     def state(self, key: str) -> str:
         """Changes when a setting does, or the files that it names. Gives no path away."""

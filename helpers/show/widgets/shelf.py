@@ -19,7 +19,7 @@ from PIL import Image
 
 from helpers.project import settings
 from helpers.project.errors import InputError
-from helpers.project.files import read_text, write_atomically
+from helpers.project.files import portable, read_text, write_atomically
 from helpers.project.folder import SETTINGS_FILE, root
 
 REMOVED = ".removed"
@@ -137,7 +137,7 @@ def free(path: Path) -> Path:
 
 def file_name(name: str) -> str:
     """The last part of an uploaded file's name, as it can stand on any system."""
-    name = re.sub(r'[\x00-\x1f:*?"<>|]', "_", re.split(r"[/\\]", name)[-1]).strip(". ")
+    name = portable(re.split(r"[/\\]", name)[-1]).strip(". ")
     return f"_{name}" if DEVICES.match(name) or not name else name
 
 
