@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 import re
 import subprocess
 import sys
@@ -80,6 +81,17 @@ def test_notebooks_join_as_one_numbered_paper(paper, folder):
     assert "See Figure 2, Section 2, Equation (1), [1]." in text and "As in nine." in text
     assert "Figure 2: Of b." in text and "J. Doe, Tome" in text and "⊙" in text and "∩" in text
     assert not PdfReader(io.BytesIO(pdf)).pages[0].images  # the figures are vectors
+
+
+@pytest.mark.parametrize("seed", range(68, 76))
+def test_the_layout_settles_wherever_sections_end(paper, seed):
+    rng, parts = random.Random(seed), []
+    for section in range(10):
+        labels = [f"s{section}n{i}" for i in range(rng.randrange(4))]
+        parts.append(f"## Section {section}\n" + "".join(f"[It](#tab-{x}). " for x in labels))
+        parts += [table(label, {"x": range(rng.randrange(4, 16))}) for label in labels]
+        parts.append("Some words that fill more than one line of a column. " * rng.randrange(1, 15))
+    assert paper(*parts, whole=True).warnings == ()
 
 
 def test_floats_are_numbered_as_they_are_first_cited(paper):

@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -29,17 +29,18 @@ def uses_show(notebook: cells.Notebook) -> bool:
     return any("paper" in output.get("metadata", {}) for output in outputs)
 
 
-def collect(name: str, notebook: cells.Notebook) -> Iterator[Block]:
+def collect(name: str, notebook: cells.Notebook, also: Container[str] = ()) -> Iterator[Block]:
+    """`also` names the kinds of block that count even in a cell that is left out."""
     report = uses_show(notebook)
     opening = next((cell for cell in notebook["cells"] if cell["cell_type"] == "markdown"), None)
     for number, cell in enumerate(cells.before_end(notebook), 1):
         at = f"{name}, cell {number}"
         tags = {tag.lower().replace("_", "-") for tag in cells.tags(cell)}
         blocks = _cell(cell, tags, notebook, report, at)
-        if tags & LEFT_OUT:  # it may still name the notebook, and a slide is a slide
+        if tags & LEFT_OUT:  # it may still name the notebook
             title = cell is opening and re.match(r"\s*# .+", cells.text(cell["source"]))
             kept = [{"kind": "markdown", "text": title[0]}] if title else []
-            blocks = iter(kept + [block for block in blocks if block["kind"] == "slide"])
+            blocks = iter(kept + [block for block in blocks if block["kind"] in also])
         yield from (block | {"notebook": name, "at": at} for block in blocks)
 
 

@@ -8,15 +8,14 @@
 // Where a section begins or ends in the float's column, or on the page of a wide one, the float
 // keeps to the other end; failing that, a wide one keeps in order with the numbers next to its own.
 // Which end it takes does not move it to another column, so this settles.
-#let placed(item) = context {
+#let placed(item, short) = context {
   let whole = block(width: 100%, breakable: item.height > page-height, spacing: clearance, item.body)
-  if in-one-column() or item.height > page-height { return whole }
+  if in-one-column() or item.height > page-height or short and not item.wide { return whole }
   let slot(at) = (at.page, if item.wide { 0 } else { column(at) })
   let found = query(item.label).map(marker => slot(marker.location().position()))
   let beside(others) = others != () and slot(others.first().location().position()) in found
   let begins = beside(query(heading.where(level: 1).before(here())).rev())
   let ends = beside(query(heading.where(level: 1).after(here())))
-  if begins and ends and not item.wide { return whole }
   let (kind, number) = item.name.split("\u{a0}")
   let neighbour(step) = item.wide and beside(query(metadata.where(value: kind + "\u{a0}" + str(int(number) + step))))
   let wishes = ((beside(query(bibliography)), top), (begins, bottom), (ends, top), (neighbour(-1), bottom), (neighbour(1), top), (true, auto))
@@ -26,26 +25,29 @@
 
 // A part is content, or a function that makes a float. The next section waits for these floats.
 // So that no gap opens meanwhile, each moves up until enough text follows to fill its room.
+// A section that could begin and end in one column leaves a float no end to take, so none floats.
 #let section(parts) = if parts.all(part => type(part) == content) {
   parts.join(parbreak()) + parbreak() + place.flush()
 } else {
   context {
-    let (waiting, after, result) = ((), 0pt, ())
+    let (waiting, after, filled, result) = ((), 0pt, 0pt, ())
     let opening = parts.position(part => type(part) == content and part.func() != heading)
     for (index, part) in parts.enumerate().rev() {
       if type(part) == function {
         let item = part()
         let height = measure(item.body, width: if item.wide { page-width } else { column-width() }).height
         let needs = (height + clearance) * if in-one-column() { 0 } else if item.wide { 2 } else { 1 }
+        if not item.wide { filled += height + clearance }
         waiting.push(item + (height: height, needs: needs))
         continue
       }
       while waiting != () and (waiting.first().needs <= after or opening == none or index <= opening) {
-        result.push(placed(waiting.remove(0)))
+        result.push(waiting.remove(0))
       }
       result.push(part)
       if after < page-height and not in-one-column() { after += measure(part, width: half-width).height + 4pt }
     }
-    (result + waiting.map(placed)).rev().join(parbreak()) + parbreak() + place.flush()
+    let short = after + filled < page-height
+    (result + waiting).map(part => if type(part) == content { part } else { placed(part, short) }).rev().join(parbreak()) + parbreak() + place.flush()
   }
 }

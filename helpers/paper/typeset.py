@@ -67,7 +67,7 @@ def paper(
 
 def slides(notebooks: Notebooks, folder: Path, settings: Settings, strict: bool = False) -> Pdf:
     """The talk: the notebooks' slides, each with the figure or table that it names."""
-    blocks, writer, front = _read(notebooks, folder, strict)
+    blocks, writer, front = _read(notebooks, folder, strict, also=("slide", "figure", "table"))
     items = {block["label"]: block for block in blocks if "label" in block}
     lines = [f"#show: whole.with(title: [{_title(front, writer)}])"]
     for writer.block in (block for block in blocks if block["kind"] == "slide"):
@@ -79,9 +79,13 @@ def slides(notebooks: Notebooks, folder: Path, settings: Settings, strict: bool 
     return _compile("slides", "\n".join(lines), {"notice": ""}, blocks, writer, settings)
 
 
-def _read(notebooks: Notebooks, folder: Path, strict: bool) -> tuple[list[Block], Writer, Block]:
+def _read(
+    notebooks: Notebooks, folder: Path, strict: bool, also: tuple[str, ...] = ()
+) -> tuple[list[Block], Writer, Block]:
     """The blocks with their Markdown and HTML parsed, a writer for them, and the paper's front."""
-    blocks = [block for name, notebook in notebooks.items() for block in collect(name, notebook)]
+    blocks = [
+        block for name, notebook in notebooks.items() for block in collect(name, notebook, also)
+    ]
     report = any(map(uses_show, notebooks.values()))
     texts, formulas = markdown.to_html([block.get("text") or "" for block in blocks], smart=report)
     for block, text in zip(blocks, texts, strict=True):
@@ -161,7 +165,12 @@ def _with_stand_ins(work: Path, book: typst.Fonts, writer: Writer) -> tuple[typs
         (work / "pieces.typ").write_bytes(pieces.encode(errors="replace"))
         compiler = typst.Compiler(work / "main.typ", font_paths=book)
         try:
-            return compiler, cast(bytes, compiler.compile())
+            data, warnings = compiler.compile_with_warnings()
+            if any("did not converge" in warning.message for warning in warnings):
+                writer.warnings.append(
+                    "its layout did not settle; check its references to figures."
+                )
+            return compiler, cast(bytes, data)
         except typst.TypstError as error:
             line = re.search(r"pieces\.typ:(\d+)", error.diagnostic)
             piece = writer.pieces[min(int(line[1]) - 2, len(writer.pieces) - 1)] if line else None
