@@ -1,22 +1,33 @@
-"""The search over notebook 04's number of images, with its whole network, on validation images.
+"""Notebook 04's whole network on validation images: how many images, and what moved strokes add.
 
-It takes about two minutes on two cores, and never scores the test set. Within a draw, each size
+It takes about three minutes on two cores, and never scores the test set. Within a run, each size
 holds the images of the smaller ones, so the sizes are compared in pairs.
 """
+
+from functools import partial
 
 from numpy.random import default_rng
 
 from benchmarks.fom import SEARCH, merits, notebook, summary
 from helpers.data import mnist
 
-SIZES, DRAWS = (200, 300, 400, 500), 3
+SIZES, RUNS = (200, 300, 400), 4
 
 
 def measure() -> dict[str, float]:
-    nb = notebook()
+    nb, runs = notebook(), range(RUNS)
     pool, validation = mnist.hold_out(mnist.load()[0], 0)
-    results = {"fom_search.draws": float(DRAWS)}
+    points = nb.embed(pool.images)
+    graph = nb.neighbours(points)
+    orders = [nb.choose(points, graph, max(SIZES), seed=100 + run) for run in runs]
+    sets = {}
     for n in SIZES:
-        paid = [nb.draw(pool, n, default_rng([0, SEARCH, i])) for i in range(DRAWS)]
-        results |= summary(f"fom_search.random.{n}", merits(nb, paid, validation))
-    return results
+        sets[f"random.{n}"] = [nb.draw(pool, n, default_rng([0, SEARCH, run])) for run in runs]
+        sets[f"chosen.{n}"] = [pool[order[:n]] for order in orders]
+
+    results = {"fom_search.draws": float(RUNS)}
+    for name, paid in sets.items():
+        results |= summary(f"fom_search.{name}", merits(nb, paid, validation))
+    vars(nb)["generate"] = partial(nb.generate, rewritten=0)
+    unmoved = merits(nb, sets[f"random.{nb.N_RANDOM}"], validation)
+    return results | summary("fom_search.random.unmoved_strokes", unmoved)

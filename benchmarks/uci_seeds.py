@@ -27,5 +27,4 @@ def confirm(seed: int) -> dict[str, float]:
 
 
 def measure() -> dict[str, float]:
-    found = {key: value for seed in SEEDS for key, value in confirm(seed).items()}
-    return found
+    return {key: value for seed in SEEDS for key, value in confirm(seed).items()}

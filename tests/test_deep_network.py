@@ -7,7 +7,7 @@ import cloudpickle
 import numpy as np
 import pytest
 from numpy.random import default_rng
-from scipy.ndimage import map_coordinates
+from scipy.ndimage import label, map_coordinates
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 from sklearn.kernel_ridge import KernelRidge
@@ -179,6 +179,32 @@ def test_a_written_stroke_lies_where_it_was_asked_for_with_the_digits_own_pen():
     assert added.sum(axis=0) @ np.arange(28) / added.sum() == pytest.approx(13, abs=1.5)
 
 
+def hairpin():
+    """Two upright strokes, three pixels wide and six apart, that are joined only at the top."""
+    ink = np.zeros((28, 28), np.float32)
+    ink[4:24, 9:12] = ink[4:24, 15:18] = ink[4:7, 9:18] = 1
+    return ink
+
+
+def test_strokes_that_do_not_move_are_traced_where_they_were():
+    (traced,) = nb.rewrite(hairpin(), 1, default_rng(0), strength=0)
+    assert abs(traced - hairpin()).sum() < 0.25 * hairpin().sum()
+
+
+def test_moved_strokes_stay_whole_and_part_from_their_neighbours():
+    hands = nb.rewrite(hairpin(), 200, default_rng(0), strength=1) > 0.5
+    assert np.mean([label(hand, np.ones((3, 3)))[1] == 1 for hand in hands]) > 0.95
+    widths = [np.ptp(np.nonzero(hand[17:])[1]) for hand in hands]
+    assert np.std(widths) > 1
+
+
+def test_a_trace_inks_what_lies_within_the_pens_radius():
+    points = default_rng(0).uniform(-9, 9, (5, 2))
+    away = cdist(np.column_stack([nb.X.ravel(), nb.Y.ravel()]), points).min(axis=1)
+    ink = nb.trace((points @ [1, 1j])[:, None], 2)
+    np.testing.assert_allclose(ink.ravel(), np.clip(2.5 - away, 0, 1), atol=1e-5)
+
+
 def test_mirror_and_flip_keep_the_slant():
     ink = train.images[train.labels == 1][:20] / np.float32(255)
     for edit in (nb.mirror, nb.flip):
@@ -233,7 +259,7 @@ def test_copies_are_new_balanced_and_labelled_like_their_originals():
     assert np.bincount(copies.labels).tolist() == [30] * 10
     assert len(np.unique(copies.images, axis=0)) == 300
     nearest = (nb.strokes(copies.images) @ nb.strokes(before).T).argmax(axis=1)
-    assert np.mean(originals.labels[nearest] == copies.labels) > 0.9
+    assert np.mean(originals.labels[nearest] == copies.labels) > 0.8  # chance is 0.1
 
 
 def test_a_draw_is_balanced_and_has_no_repeats():

@@ -131,6 +131,7 @@ def test_unseen_grids_are_balanced_and_repeat_no_seen_pattern_under_either_label
     unseen = nb.unseen_in(grids, seen=grids[:30])
     assert abs(unseen.bits[:, None] - bits[:30]).sum(axis=2).min() > 0
     assert 2 * (unseen.labels == "two").sum() == len(unseen) > 0
+    assert len(np.unique(unseen.bits, axis=0)) == len(unseen)
 
 
 def test_a_test_set_with_nothing_new_is_refused():

@@ -117,6 +117,10 @@ def test_hand_ins_hold_what_the_briefs_ask_for(built, tmp_path):
     images = hand_in(built, "mnist").extract("handwriting/images-idx3-ubyte", tmp_path)
     assert mnist.read_idx(Path(images)).shape == (50, 28, 28)
     assert len(pages(built / "naive-bayes.pdf")) == 5 and len(pages(built / "uci.pdf")) in (3, 4)
+    own_figures = [
+        pdf_text(built / f"{name}.pdf").count("The banana set") for name in ("uci", "uci-slides")
+    ]
+    assert own_figures == [0, 3]
 
 
 def test_handed_in_code_reproduces_its_report_and_needs_nothing_else(built, tmp_path):

@@ -74,7 +74,7 @@ def test_repeated_rows_with_coin_flip_labels_score_about_half():
 
     def accuracy(rows):
         learner = KernelAdatron(C=30), {"gamma": [10]}
-        return np.mean([nb.run_split(*learner, 0, None, rows, t, 1)["test"] for t in range(5)])
+        return np.mean([nb.run_split(*learner, 0, None, rows, t, 1)["test"] for t in range(20)])
 
     assert accuracy(data) < 0.65 and accuracy(replace(data, group=np.arange(240))) > 0.95
 

@@ -116,3 +116,12 @@ def test_copies_make_no_column_a_giveaway():
 def test_a_table_with_one_learnable_class_is_refused():
     with pytest.raises(InputError, match="two classes need three rows"):
         rows.as_rows(table_of({"a": np.arange(30.0)}, list("x" * 28 + "yy")))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_report_names_an_encoding_that_is_not_utf_8(tmp_path, capsys, encoding):
+    rows = "".join(f"£{i % 7}.50,{('grün', 'weiß')[i % 2]}\n" for i in range(30))
+    (tmp_path / "t.csv").write_text("price,class\n" + rows, encoding)
+    table = uci.choose(tmp_path / "t.csv")
+    assert set(table.labels) == {"grün", "weiß"} and table.attributes["price"].max() == 6.5
+    assert ("is read as cp1252" in capsys.readouterr().err) == (encoding == "cp1252")

@@ -1,6 +1,7 @@
 """The twenty data sets of the UCI assignment, with the rows that it prescribes."""
 
 import re
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from helpers.data import tables
 from helpers.data.tables import Table
+from helpers.data.tables.table import IF_GARBLED
 from helpers.project.errors import InputError, suggestion
 from helpers.project.folder import data_path
 
@@ -52,7 +54,10 @@ def choose(
 ) -> Table:
     """The table that the settings ask for: a user's file, or one of the twenty sets."""
     if isinstance(wanted, Path):
-        return tables.read(wanted, label, drop, keep)
+        table = tables.read(wanted, label, drop, keep)
+        if table.encoding:
+            print(f"{table.name} is read as {table.encoding}; {IF_GARBLED}.", file=sys.stderr)
+        return table
     table = load(_known(wanted))
     if label not in (None, table.labels.name, str(table.label_column)):
         raise InputError(f"The label of {table.name} is 'class', not '{label}'. Leave `label` out.")

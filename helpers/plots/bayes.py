@@ -27,7 +27,8 @@ def pima(values: np.ndarray, name: str, fits: pd.DataFrame, accuracies: pd.DataF
     left.hist(values, 30, density=True, color="0.8")
     grid = np.linspace(0, values.max(), 200)
     for part, (mean, variance) in fits.items():
-        left.plot(grid, norm.pdf(grid, mean, variance**0.5), label=f"Fit in {part}")
+        kept = np.mean(values != 0) if mean > values.mean() + 1e-9 else 1  # it left the zeros out
+        left.plot(grid, kept * norm.pdf(grid, mean, variance**0.5), label=f"Fit in {part}")
     left.set(xlabel=f"{name}, patients without diabetes", ylabel="Density")
     left.legend()
     for part, marker in zip(accuracies, "os^", strict=True):

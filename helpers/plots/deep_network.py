@@ -17,11 +17,17 @@ from helpers.models.scores import fom
 def styles(digits: Digits, rules: Sequence[Any]) -> Figure:
     """For each rule, an image of its digit above what the rule makes of it."""
     rng = np.random.default_rng(0)
-    real = [digits.images[digits.labels == rule.digit][:1] / np.float32(255) for rule in rules]
+    real = [_plainest(digits.images[digits.labels == r.digit] / np.float32(255)) for r in rules]
     edited = [rule.edit(ink, rng) for rule, ink in zip(rules, real, strict=True)]
     titles = [f"{rule.name}\n{rule.share:.0%}" for rule in rules]
     sheet = np.concatenate(real + edited)
     return show.digits(sheet, len(rules), titles, ["real", "styled"], show.WIDE)
+
+
+def _plainest(ink: np.ndarray) -> np.ndarray:
+    """Of the thinner half, the image that is nearest to their mean, as a stack of one."""
+    thin = ink[ink.sum(axis=(1, 2)).argsort()[: len(ink) // 2 + 1]]
+    return thin[[np.linalg.norm(thin - thin.mean(axis=0), axis=(1, 2)).argmin()]]
 
 
 def copies(originals: Digits, made: Digits) -> Figure:
@@ -45,6 +51,8 @@ def fom_curve(curve: pd.DataFrame) -> Figure:
     """The mean and range of the column FOM against n, for each Method."""
     fig, ax = plt.subplots(figsize=(show.COLUMN, 2.2))
     look = {"markers": True, "dashes": False, "errorbar": ("pi", 100), "err_style": "bars"}
+    alone = curve.groupby("Method")["n"].transform("nunique") == 1  # a point, set a little aside
+    curve = curve.assign(n=curve["n"] + alone * 0.02 * curve["n"].max())
     sns.lineplot(curve, x="n", y="FOM", hue="Method", style="Method", ax=ax, **look)
     ends = curve["n"].agg(["min", "max"])
     ax.plot(ends, fom(ends, 1), "k:", label="Price of the images, $P_1/2$")

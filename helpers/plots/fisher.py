@@ -49,7 +49,7 @@ def _histograms(ax: Axes, outcome: Outcome) -> None:
     for c, digit in enumerate(outcome.pair):
         counts, _ = np.histogram(outcome.score[outcome.y == c], bins)
         ax.stairs(counts, bins, fill=True, color=f"C{c}", alpha=0.6, label=f"Digit {digit}")
-    ax.axvline(0, ymax=0.8, color="black", linewidth=0.8)
+    ax.axvline(0, ymax=0.72, color="black", linewidth=0.8)
     ax.set(xlabel="Score", ylabel="Images", yscale="log")
     ax.set_ylim(0.7, 25 * ax.get_ylim()[1])
     ax.legend(loc="upper center", ncols=2, columnspacing=3)
@@ -90,15 +90,16 @@ def side_by_side(outcomes: Mapping[str, Outcome]) -> Figure:
 
 def worst(*outcomes: Outcome, n: int = 10) -> Figure:
     """For each class that has any, the misread images that lie furthest from the boundary."""
-    rows, names = [], []
+    rows: list[np.ndarray | None] = []
+    names = []
     for outcome in outcomes:
         order = np.argsort(-np.abs(outcome.score))
         for c, digit in enumerate(outcome.pair):
             misread = order[(outcome.wrong & (outcome.y == c))[order]][:n]
             if len(misread):
-                rows += [*outcome.images[misread], *np.zeros((n - len(misread), 28, 28))]
+                rows += [*outcome.images[misread], *[None] * (n - len(misread))]
                 names.append(f"{digit} as {outcome.pair[1 - c]}")
-    return show.digits(rows or np.zeros((n, 28, 28)), n, rows=names or ["None"], vmin=0, vmax=255)
+    return show.digits(rows or [None], n, rows=names or ["None"], vmin=0, vmax=255)
 
 
 def families(ink: np.ndarray, holes: np.ndarray, bays: np.ndarray, zones: np.ndarray) -> Figure:

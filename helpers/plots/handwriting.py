@@ -40,7 +40,7 @@ def traits(usual: pd.DataFrame, new: pd.DataFrame) -> Figure:
         "slant": "Lean to the right (degrees)",
         "style": "Distance to the nearest training image",
     }
-    fig, axes = plt.subplots(1, 3, figsize=(show.WIDE, 1.7))
+    fig, axes = plt.subplots(3, figsize=(show.COLUMN, 3))
     for ax, (trait, label) in zip(axes, labels.items(), strict=True):
         low, high = pd.concat([usual[trait], new[trait]]).quantile([0.005, 0.995])
         for name, values in {"MNIST": usual[trait], "new digits": new[trait]}.items():
@@ -48,7 +48,7 @@ def traits(usual: pd.DataFrame, new: pd.DataFrame) -> Figure:
             ax.hist(values.clip(low, high), 17, (low, high), weights=weights, alpha=0.6, label=name)
         ax.set_xlabel(label)
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes[0].set_ylabel("Share of the digits")
+    axes[1].set_ylabel("Share of the digits")
     fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return fig
 

@@ -154,12 +154,13 @@ def layers(
         ax.plot(best[test], "k:", label="Best possible")
         ax.set_title(f"({letter}) {test}")
         means = pd.DataFrame({depth: 100 * runs.mean(axis=1) for depth, runs in deep[test].items()})
-        bars = {"fmt": look, "capsize": 1.5, "lw": 0.8, "label": test}
-        close_up.errorbar(means.columns, means.mean(), spread(means), **bars)
+        bars = {"fmt": look, "capsize": 1.5, "lw": 0.8}
+        line, *_ = close_up.errorbar(means.columns, means.mean(), spread(means), **bars)
+        above = means.columns[-1], (means.mean() + spread(means)).max()
+        close_up.text(*above, test, color=line.get_color(), ha="right", va="bottom", size=7)
     close_up.set(title="(c) Mean over all rates", xlabel="Hidden layers", ylabel="Accuracy (%)")
     close_up.set_xticks(means.columns)
-    close_up.margins(y=0.4)
-    close_up.legend(loc="upper right")
+    close_up.margins(y=0.2)
     fig.legend(handles=axes[0].lines, loc="outside lower center", ncols=8, columnspacing=1)
     return fig
 

@@ -45,7 +45,8 @@ def boundaries(models: Mapping[str, Any], part: Part) -> Figure:
     """Each model's answer at every point of the plane, with its Gaussians or support vectors."""
     plane = np.mgrid[-3:3:150j, -3:3:150j].astype(np.float32)
     circle = 1.5 * np.array([f(np.linspace(0, 2 * np.pi, 60)) for f in (np.cos, np.sin)])
-    fig, axes = plt.subplots(1, len(models), figsize=(COLUMN, 1.25), sharey=True)
+    size = (COLUMN, 1.4) if len(models) > 1 else (2.6, 2.3)
+    fig, (axes,) = plt.subplots(1, len(models), figsize=size, sharey=True, squeeze=False)
     for ax, (name, model) in zip(axes, models.items(), strict=True):
         answers = model.predict(plane.reshape(2, -1).T).reshape(plane.shape[1:])
         ax.contourf(*plane, answers, levels=[-1, 0.5, 2], colors=["C0", "C1"], alpha=0.2)
@@ -55,7 +56,8 @@ def boundaries(models: Mapping[str, Any], part: Part) -> Figure:
         for c, mixture in getattr(model, "mixtures_", {}).items():
             for mean, whitener in zip(mixture.means, mixture.whiteners, strict=True):
                 ax.plot(*(mean[:, None] + np.linalg.solve(whitener, circle)), c=f"C{c}", lw=0.7)
-        ax.set(title=name, xlabel="$x_1$", xlim=(-3, 3), ylim=(-3, 3), xticks=[], yticks=[])
+        ax.set(xlabel="$x_1$", xlim=(-3, 3), ylim=(-3, 3), xticks=[], yticks=[])
+        ax.set_title(name if len(models) > 1 else "The banana set")
     axes[0].set(ylabel="$x_2$")
     return fig
 
@@ -68,19 +70,19 @@ def candidates(tried: Mapping[str, pd.DataFrame]) -> Figure:
         for structure, error in zip(frame["structure"], frame["error"], strict=True):
             *others, (along[name], last) = structure.items() or [("", "")]
             lines[name].setdefault(describe(dict(others)), {})[value(last)] = error
-    widths = [1 if len(lines[name]) > 1 else 0.5 for name in tried]
+    widths = [1 if len(lines[name]) > 1 else 0.6 for name in tried]
     fig, axes = plt.subplots(1, len(tried), figsize=(WIDE, 2.1), sharey=True, width_ratios=widths)
     for ax, name in zip(axes, tried, strict=True):
         for marker, (line, points) in zip(cycle(MARKERS), lines[name].items()):
             ax.plot(list(points), list(points.values()), marker=marker, ms=2.5, lw=0.9, label=line)
         ax.set(title=name, xlabel=SYMBOLS.get(along[name], along[name]))
-        ax.tick_params("x", labelsize=6)
+        ax.tick_params("x", labelsize=6.5)
         if 1 < len(lines[name]) <= 10:
             ax.legend(
                 loc="upper center",
                 bbox_to_anchor=(0.5, -0.27),
                 ncols=2 if len(lines[name]) > 4 else 1,
-                fontsize=6 if sum(widths) <= 4 else 5,
+                fontsize=7 if sum(widths) <= 3.6 else 5.5,
                 columnspacing=0.6,
                 handlelength=1,
                 handletextpad=0.4,

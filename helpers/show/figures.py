@@ -80,7 +80,10 @@ def digits(
     cmap: str = "gray_r",
     **imshow: Any,
 ) -> Figure:
-    """A sheet of small images, with a title above each and a name before each row."""
+    """A sheet of small images, with a title above each and a name before each row.
+
+    None leaves a gap.
+    """
     n_rows = max(1, -(-len(images) // columns))
     titles = [] if titles is None else list(titles)
     names = [] if rows is None else [str(row) for row in rows]
@@ -99,6 +102,8 @@ def digits(
     imshow.setdefault("interpolation", "none")
     text: dict[str, Any] = {"size": 7, "linespacing": 1.0, "parse_math": False}
     for i, image in enumerate(images):
+        if image is None:
+            continue
         x, y = left + 0.01 + (i % columns + 0.035) * pitch, tops[i // columns]
         w, h = side * np.array(np.shape(image)[1::-1]) / max(np.shape(image)[:2])
         middle = x + side / 2, y + side / 2

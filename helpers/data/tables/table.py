@@ -9,6 +9,8 @@ import pandas as pd
 from helpers.data.tables.roles import find_column
 from helpers.project.errors import InputError
 
+IF_GARBLED = "if a word is garbled, save the file as UTF-8"
+
 
 @dataclass(frozen=True)
 class Table:
@@ -64,5 +66,5 @@ class Table:
             "missing cells": facts["missing_cells"],
         }
         if self.encoding:
-            lines["encoding"] = f"{self.encoding}; if a word is garbled, save the file as UTF-8"
+            lines["encoding"] = f"{self.encoding}; {IF_GARBLED}"
         return "\n".join([*(f"{key + ':':15}{value}" for key, value in lines.items()), *self.notes])
