@@ -16,8 +16,9 @@ from typing import Any
 import psutil
 from sklearn.svm import SVC
 
+from benchmarks.photos import phone_photo
 from helpers.data import mnist
-from helpers.project.folder import create, data_path
+from helpers.project.folder import create
 
 COURSEWORK = [sys.executable, "-m", "helpers"]
 
@@ -58,8 +59,12 @@ def waits(folder: Path) -> dict[str, float]:
         times[f"words_changed.{report}"] = build(report)
     times["export"] = timed(folder, sys.executable, "-m", "nbconvert", "--to", "paper", path)[0]
 
-    photos = shutil.copytree(data_path("handwriting/sample"), folder / "photos")
-    times["one_more_photo"] = build("mnist", "--photos", photos)
+    (photos := folder / "photos").mkdir()
+    *names, last = (f"{digit}_{style}" for style in range(1, 6) for digit in range(10))
+    for key, batch in {"own_photos": names, "one_more_photo": [last]}.items():
+        for name in batch:
+            phone_photo(name, photos / f"{name}.jpg")
+        times[key] = build("mnist", "--photos", photos)
     shutil.rmtree(folder / ".cache")
     return times | {"first_uci": build("uci", "--table", "glass"), "quick": build("--quick")}
 

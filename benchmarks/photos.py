@@ -50,19 +50,22 @@ def sheets() -> dict[str, float]:
     return complete
 
 
+def phone_photo(name: str, path: Path) -> None:
+    """Save one of the shipped scans as a 12-megapixel JPEG of paper."""
+    rng = np.random.default_rng(list(name.encode()))
+    grain = rng.integers(0, 12, (4000, 3000, 1), np.uint8)  # or the file would be unusually small
+    ink = ~np.asarray(Image.open(data_path(f"handwriting/sample/{name}.png")))
+    photo = np.asarray(photos.photograph(ink, rng).resize((3000, 4000)))
+    Image.fromarray(np.maximum(photo, 12) - grain).save(path, quality=92)
+
+
 def speed() -> dict[str, float]:
-    """Seconds for the whole command, start-up included, on 12-megapixel JPEGs."""
-    rng = np.random.default_rng(0)
-    grain = rng.integers(0, 12, (4000, 3000, 1), np.uint8)  # or the files would be unusually small
+    """Seconds for the whole command, start-up included."""
     measured = {}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         for digit in range(10):
-            ink = ~np.asarray(Image.open(data_path(f"handwriting/sample/{digit}_1.png")))
-            photo = np.asarray(photos.photograph(ink, rng).resize((3000, 4000)))
-            Image.fromarray(np.maximum(photo, 12) - grain).save(
-                scratch / f"{digit}.jpg", quality=92
-            )
+            phone_photo(f"{digit}_1", scratch / f"{digit}.jpg")
         for count in (50, 500):
             folder = scratch / f"{count}-photos"
             folder.mkdir()

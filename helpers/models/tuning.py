@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.tree import DecisionTreeClassifier
 
 from helpers.data.mnist import Digits
+from helpers.models.forest import FastTree
 from helpers.models.trees import Trees
 from helpers.models.trials import Task, accuracy, run_trial, side_by_side
 
@@ -59,7 +60,7 @@ def search(candidate: Candidate, fit: Digits, validation: Digits) -> Search:
     grid, task = candidate.grid, Task(fit[: candidate.images], validation)
     tried = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     models = {i: changed(candidate.model, candidate.cheaper | s) for i, s in enumerate(tried)}
-    if isinstance(candidate.model, DecisionTreeClassifier) and "max_depth" in grid:
+    if isinstance(candidate.model, FastTree | DecisionTreeClassifier) and "max_depth" in grid:
         scores = _cut_short(models, task)
     else:
         scores = side_by_side(accuracy, models, task)

@@ -22,7 +22,7 @@ def before_and_after(new: Handwriting, shown: np.ndarray) -> Figure:
 
 def gaps(scores: pd.DataFrame, families: Iterable[str]) -> Figure:
     """Each model's accuracy on the new digits against that on MNIST."""
-    fig, ax = plt.subplots(figsize=(show.COLUMN, 2.3))
+    fig, ax = plt.subplots(figsize=(show.COLUMN, 2.0))
     ax.axline((0.9, 0.9), slope=1, color="0.6", linewidth=0.8, label="no gap")
     for (name, members), marker in zip(scores.groupby(list(families)), cycle("osD^v")):
         ax.plot(members["MNIST"], members["New"], marker, label=name, alpha=0.8)
@@ -40,7 +40,7 @@ def traits(usual: pd.DataFrame, new: pd.DataFrame) -> Figure:
         "slant": "Lean to the right (degrees)",
         "style": "Distance to the nearest training image",
     }
-    fig, axes = plt.subplots(3, figsize=(show.COLUMN, 3))
+    fig, axes = plt.subplots(3, figsize=(show.COLUMN, 2.6))
     for ax, (trait, label) in zip(axes, labels.items(), strict=True):
         low, high = pd.concat([usual[trait], new[trait]]).quantile([0.005, 0.995])
         for name, values in {"MNIST": usual[trait], "new digits": new[trait]}.items():

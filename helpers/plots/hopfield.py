@@ -142,7 +142,7 @@ def layers(
     networks: Mapping[str, Curves], deep: Mapping[str, Curves], best: pd.DataFrame, spread: Spread
 ) -> Figure:
     """A panel of curves for each test set, and one of the means against the depth."""
-    fig, (*axes, close_up) = plt.subplots(1, 3, figsize=(WIDE, 2.5), width_ratios=[3, 3, 1.7])
+    fig, (*axes, close_up) = plt.subplots(1, 3, figsize=(WIDE, 2.25), width_ratios=[3, 3, 1.7])
     for ax, letter, test, look in zip(axes, "ab", deep, ["ko-", "C4s--"], strict=True):
         for (name, runs), style in zip(networks[test].items(), NETWORK_STYLES, strict=True):
             _band(ax, runs, spread, label=f"{name} of Part 4", **style)
