@@ -25,14 +25,16 @@ COURSEWORK = [sys.executable, "-m", "helpers"]
 
 def timed(folder: Path, *command: object, log: Any = subprocess.DEVNULL) -> tuple[float, float]:
     """Seconds, and the most gigabytes that the command and all its children held at once."""
-    started, peak = time.perf_counter(), 0
+    started, peak, resident = time.perf_counter(), 0, 0
     streams = {"stdout": log, "stderr": log}
     process = psutil.Popen(list(map(str, command)), cwd=folder, **streams)
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
-            held = (member.memory_full_info() for member in family)
-            peak = max(peak, sum(getattr(each, "pss", each.rss) for each in held))
+            # To count shared pages once slows the command, so it is done only at a new high.
+            if (now := sum(member.memory_info().rss for member in family)) > resident:
+                held = (member.memory_full_info() for member in family)
+                resident, peak = now, max(peak, sum(getattr(m, "pss", m.rss) for m in held))
         with suppress(psutil.TimeoutExpired):
             process.wait(1)
     assert process.returncode == 0, command

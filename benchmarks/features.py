@@ -11,16 +11,15 @@ from time import perf_counter, process_time
 import numpy as np
 from skimage.feature import hog
 from sklearn.decomposition import PCA
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import KBinsDiscretizer, Normalizer
+from sklearn.preprocessing import Normalizer
 
 from helpers.data import mnist
 from helpers.models.features import DIRECTIONS, GRID, SIDE, gradient_features
 from helpers.models.scores import mcnemar
 from helpers.models.svm import FastSVC
-from helpers.models.trials import Task, accuracy, run_trial, side_by_side
+from helpers.models.trials import Task, run_trial, side_by_side
 from helpers.project.cells import load_algorithms
 
 NEIGHBOURS = {"spread": (4.5, 6.5), "directions": (8, 16), "grid": (5, 9), "window": (1.2, 2.4)}
@@ -30,7 +29,7 @@ def measure() -> dict[str, float]:
     train, test = mnist.load()
     fit, validation = mnist.hold_out(train, seed=0)
     tuning = fit[:10_000]
-    return speed(test.images) | constants(tuning, validation) | rounding(tuning, validation)
+    return speed(test.images) | constants(tuning, validation)
 
 
 def speed(images: np.ndarray) -> dict[str, float]:
@@ -67,18 +66,6 @@ def constants(fit: mnist.Digits, validation: mnist.Digits) -> dict[str, float]:
                     f"{key}.p": mcnemar(trial.right, usual[name].right),
                 }
     return results
-
-
-def rounding(fit: mnist.Digits, validation: mnist.Digits) -> dict[str, float]:
-    """What it does to a forest's validation accuracy that notebook 03 rounds its features."""
-    task = Task(fit, validation, first=PCA(40, svd_solver="covariance_eigh"))
-    forest = RandomForestClassifier(200, max_features=3, random_state=0)
-    levels = KBinsDiscretizer(32, encode="ordinal", strategy="uniform", subsample=None)
-    models = {
-        "features.forest.exact": forest,
-        "features.forest.rounded": make_pipeline(levels, forest),
-    }
-    return side_by_side(accuracy, models, task)
 
 
 def _seconds(job: Callable[[], object]) -> np.ndarray:

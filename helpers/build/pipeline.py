@@ -36,9 +36,9 @@ def build_all(reports: Sequence[Report], execute: bool, keep_outputs: bool) -> b
     runner, built = Runner(), {}
     publish.lock_folder().mkdir(parents=True, exist_ok=True)
     # The five are independent. A user's report may read what an earlier one wrote, so it waits.
-    for report in reports:
-        if execute and report.stock:
-            _start(report, runner)
+    stock = [name for report in reports if execute and report.stock for name in report.notebooks]
+    second_lane = Thread(target=_from_the_end, args=(stock, runner), daemon=True)
+    second_lane.start()
     for report in reports:
         started = time.perf_counter()
         try:
@@ -51,24 +51,21 @@ def build_all(reports: Sequence[Report], execute: bool, keep_outputs: bool) -> b
             built[report] = done
         except (InputError, OSError) as error:
             tqdm.write(f"Error: {explained(error)}", sys.stderr)
-    for unfinished in list(runner.settled.values()):  # the rest of a report that failed
-        unfinished.exception()
+    second_lane.join()  # it may be in a report that failed
     if missing := _still_to_supply([run for r in built if r.stock for run in built[r]]):
         tqdm.write(f"Still yours to supply, in {SETTINGS_FILE}:\n{missing}")
     return len(built) == len(reports)
 
 
-def _start(report: Report, runner: Runner) -> None:
-    """Set the notebooks going side by side."""
+def _from_the_end(names: list[str], runner: Runner) -> None:
+    """Run the notebooks that borrow nothing, until the build, which begins at the start, has them.
 
-    def run(name: str) -> None:
+    One notebook fills the other's pauses; a third would only fill the memory.
+    """
+    for name in reversed(names):
         with watch.unwatched(), suppress(Exception):  # which is reported in its turn
-            runner.fresh(name)
-
-    with suppress(InputError):
-        report.require_notebooks()
-        for name in report.notebooks:
-            Thread(target=run, args=(name,), daemon=True).start()
+            if name not in runner.settled and not runner.lenders(name):
+                runner.fresh(name)
 
 
 def _run(report: Report, runner: Runner) -> list[Run]:

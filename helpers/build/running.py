@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-import threading
 import uuid
 import zipfile
 from concurrent.futures import Future
@@ -19,7 +18,6 @@ from helpers.project.folder import BUILD, FORCE, PACKAGE, RUNNING, notebook_path
 from helpers.tracking import inputs, runs
 from helpers.tracking.runs import Run
 
-LANES = 2  # notebooks side by side: one fills the other's pauses, and more would fill the memory
 BORROWING = re.compile(r"""^[^#\n]*\bborrow\(["']([^"']+)["']\)""", re.MULTILINE)
 
 
@@ -29,7 +27,6 @@ class Runner:
     def __init__(self, quiet: bool = False) -> None:
         self.quiet = quiet
         self.build = os.environ.get(BUILD) or uuid.uuid4().hex
-        self.lanes = threading.Semaphore(LANES)
         self.notebooks: dict[str, cells.Notebook] = {}  # as they were read
         self.settled: dict[str, Future[Run]] = {}
 
@@ -50,6 +47,10 @@ class Runner:
             self.notebooks[name] = cells.read(notebook_path(name))
         return self.notebooks[name]
 
+    def lenders(self, name: str) -> list[str]:
+        sources = (cells.text(cell["source"]) for cell in cells.code_cells(self.read(name)))
+        return BORROWING.findall("\n".join(sources))
+
     def _settle(self, name: str) -> Run:
         notebook = self.read(name)
         runs.path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -58,11 +59,10 @@ class Runner:
             last = runs.saved(name)
         if last and not (cause := self._cause(*last, notebook)):
             return last[0]
-        code = "\n".join(cells.text(cell["source"]) for cell in cells.code_cells(notebook))
-        for lender in BORROWING.findall(code):
-            if lender < name:  # rather than wait for it in a lane; the order rules out a circle
+        for lender in self.lenders(name):
+            if lender < name:  # so that its progress shows; the order rules out a circle
                 self.fresh(lender)
-        with self.lanes, lock:  # in this order, or a borrower in a lane could wait for ever
+        with lock:
             meanwhile = runs.saved(name)
             if not meanwhile or last and meanwhile[1] == last[1]:
                 return self._execute(name, notebook, f"{name} ({cause})" if last else name)
