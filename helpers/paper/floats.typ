@@ -30,24 +30,27 @@
   parts.join(parbreak()) + parbreak() + place.flush()
 } else {
   context {
-    let (waiting, after, filled, result) = ((), 0pt, 0pt, ())
+    let sized = parts.map(part => if type(part) == content {
+      (text: part, wide: false, height: if in-one-column() { 0pt } else { measure(part, width: half-width).height + 4pt })
+    } else {
+      let item = part()
+      item + (height: measure(item.body, width: if item.wide { page-width } else { column-width() }).height)
+    })
+    let short = sized.filter(part => not part.wide).map(part => part.height).sum(default: 0pt) < page-height
+    let needs(item) = (item.height + clearance) * if in-one-column() { 0 } else if item.wide { 2 } else { int(not short) }
+    let (waiting, after, result) = ((), 0pt, ())
     let opening = parts.position(part => type(part) == content and part.func() != heading)
-    for (index, part) in parts.enumerate().rev() {
-      if type(part) == function {
-        let item = part()
-        let height = measure(item.body, width: if item.wide { page-width } else { column-width() }).height
-        let needs = (height + clearance) * if in-one-column() { 0 } else if item.wide { 2 } else { 1 }
-        if not item.wide { filled += height + clearance }
-        waiting.push(item + (height: height, needs: needs))
+    for (index, part) in sized.enumerate().rev() {
+      if "text" not in part {
+        waiting.push(part)
         continue
       }
-      while waiting != () and (waiting.first().needs <= after or opening == none or index <= opening) {
-        result.push(waiting.remove(0))
+      while waiting != () and (needs(waiting.first()) <= after or opening == none or index <= opening) {
+        result.push(placed(waiting.remove(0), short))
       }
-      result.push(part)
-      if after < page-height and not in-one-column() { after += measure(part, width: half-width).height + 4pt }
+      result.push(part.text)
+      after += part.height
     }
-    let short = after + filled < page-height
-    (result + waiting).map(part => if type(part) == content { part } else { placed(part, short) }).rev().join(parbreak()) + parbreak() + place.flush()
+    (result + waiting.map(item => placed(item, short))).rev().join(parbreak()) + parbreak() + place.flush()
   }
 }
