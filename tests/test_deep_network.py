@@ -260,6 +260,9 @@ def test_copies_are_new_balanced_and_labelled_like_their_originals():
     assert len(np.unique(copies.images, axis=0)) == 300
     nearest = (nb.strokes(copies.images) @ nb.strokes(before).T).argmax(axis=1)
     assert np.mean(originals.labels[nearest] == copies.labels) > 0.8  # chance is 0.1
+    unmoved = nb.generate(originals, 300, seed=0, rewritten=0)
+    nearest = (nb.strokes(unmoved.images) @ nb.strokes(before).T).argmax(axis=1)
+    assert np.mean(originals.labels[nearest] == unmoved.labels) > 0.9
 
 
 def test_a_draw_is_balanced_and_has_no_repeats():
