@@ -1,5 +1,6 @@
 """Users' tables, as people save them, give the right values or a message that names the cause."""
 
+import codecs
 import csv
 import json
 import os
@@ -115,6 +116,48 @@ def test_each_form_gives_the_clean_table(read, form):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(read, encoding):
     assert read(CSV, encoding=encoding).attributes.columns[0] == "länge"
+
+
+def worded(header, one, other):
+    return f"{header};b;class\n" + "".join(
+        f"{i % 7}.5;{i % 3};{one}\n1.25;{i};{other}\n" for i in range(20)
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", ("Temperature(°C)", "yes", "no")),
+        ("cp1252", ("µg/m³", "over £5", "owner’s")),
+        ("cp1252", ("Größe", "grün", "weiß")),
+        ("cp1252", ("año", "não", "très")),
+        ("cp1250", ("długość", "łagodny", "těžký")),
+        ("cp1251", ("длина", "здоров", "болен")),
+        ("cp1253", ("μήκος", "υγιής", "ασθενής")),
+        ("cp1254", ("uzunluk", "sağlıklı", "şüpheli")),
+        ("cp1256", ("الطول", "سليم", "مريض")),
+        ("gbk", ("花瓣长度", "山鸢尾", "变色鸢尾")),
+        ("shift_jis", ("長さ", "はい", "いいえ")),
+        ("euc-kr", ("길이", "건강", "환자")),
+    ],
+)
+def test_a_code_page_is_read_and_named(read, encoding, words):
+    table = read(worded(*words), encoding=encoding)
+    assert (table.attributes.columns[0], *table.labels[:2]) == words
+    assert codecs.lookup(table.encoding) == codecs.lookup(encoding)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        worded("Länge", "grün", "weiß").encode("mac_roman"),
+        worded("Länge", "grün", "weiß").encode("utf-8-sig") + b"1;2;gr\xfcn\n",
+    ],
+)
+def test_an_unclear_encoding_is_refused(tmp_path, data):
+    (tmp_path / "t.csv").write_bytes(data)
+    with pytest.raises(InputError, match="CSV UTF-8"):
+        tables.read(tmp_path / "t.csv")
 
 
 @pytest.mark.parametrize("above", ["", "1,2,3,4\n", "0,1,2,3\n", "Pets\n"])
@@ -273,7 +316,7 @@ def test_the_command_names_an_encoding_and_survives_a_narrow_pipe(tmp_path):
     command = [sys.executable, "-m", "helpers", "table", tmp_path / "t.csv"]
     narrow = os.environ | {"PYTHONIOENCODING": "cp1252"}
     said = subprocess.check_output(command, env=narrow)
-    assert b"aska (20)" in said and b"utf_16" in said
+    assert b"aska (20)" in said and b"utf-16" in said
     assert json.loads(subprocess.check_output([*command, "--json"], env=narrow))["rows"] == 40
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import CharsetMatch, from_path
+from charset_normalizer import from_path
 
 from helpers.project.errors import InputError
 
@@ -16,17 +16,12 @@ from helpers.project.errors import InputError
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
-def decode(path: Path, encodings: list[str] = ENCODINGS) -> CharsetMatch:
-    """The likeliest reading of a file: `str` gives its text, and `.encoding` the one it took."""
-    text = from_path(path, cp_isolation=encodings, threshold=1.0).best()
-    if text is None:
-        raise InputError(f"{path.name} is not text that can be read. Save it as UTF-8.")
-    return text
-
-
 def read_text(path: Path) -> str:
     """The text of a file as an editor or a spreadsheet saved it."""
-    return str(decode(path))
+    text = from_path(path, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{path.name} is not text that can be read. Save it as UTF-8.")
+    return str(text)
 
 
 def portable(name: str) -> str:

@@ -1,5 +1,6 @@
 """From a file to rows of text cells: delimited text, ARFF or a spreadsheet."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,16 +8,26 @@ from pathlib import Path
 
 import pandas as pd
 from python_calamine import CalamineError
+from turbohtml.detect import Detection, detect
 
 from helpers.data import delimited
 from helpers.data.delimited import Row
 from helpers.data.tables import arff, limits
-from helpers.project import files
 from helpers.project.errors import InputError
 
 SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# With cp1250, cp1251 or Mac Roman as well, ordinary Western files come out garbled.
-ENCODINGS = [*files.ENCODINGS, "cp1254"]
+CODE_PAGES = [f"windows-{page}" for page in range(1250, 1258)] + [
+    "gbk",
+    "shift_jis",
+    "euc-kr",
+    "big5",
+]
+# Under the hint "tr", Western and Turkish text win a close call. With none, £ becomes Ł.
+DETECTION = Detection(
+    threshold=0.01,
+    allowed=frozenset(["utf-8", "utf-8-sig", "utf-16le", "utf-16be", *CODE_PAGES]),
+    tld="tr",
+)
 SPARE_ROWS = 1_000  # for titles and comments, which do not count against the limit
 
 
@@ -33,9 +44,8 @@ def read_sheet(path: Path) -> Sheet:
     limits.at_most(limits.MAX_MEGABYTES, path.stat().st_size / 1e6, "megabytes")
     if path.suffix.lower() in SPREADSHEETS:
         return _read_workbook(path)
-    text = files.decode(path, ENCODINGS)
-    encoding = "" if text.encoding == "utf_8" or text.raw.isascii() else text.encoding
-    lines = delimited.lines_of(str(text))
+    text, encoding = _decoded(path.read_bytes())
+    lines = delimited.lines_of(text)
     limits.check_size(sum(map(bool, lines)) - SPARE_ROWS, 1)
     if any("\0" in line for line in lines[:100]):
         raise InputError("it is not a text file. Unpack it, or save it as CSV or Excel.")
@@ -45,6 +55,18 @@ def read_sheet(path: Path) -> Sheet:
     mark = delimited.separator(lines)
     rows = _within_limits(delimited.rows(lines, mark))
     return Sheet(_closed_up(rows) if mark == "\t" else rows, encoding)
+
+
+def _decoded(data: bytes) -> tuple[str, str]:
+    """The text, and the name of its encoding unless that is UTF-8."""
+    try:
+        codec = codecs.lookup(detect(data or b" ", DETECTION).encoding or "unclear").name
+        text = data.decode(codec).removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
+        raise InputError('it is not text in a clear encoding. Save it as "CSV UTF-8".') from None
+    if codec.startswith("utf-8") or data.isascii():
+        return text, ""
+    return text, "cp1252" if data.decode("cp1252", "replace") == text else codec  # as pages overlap
 
 
 def _within_limits(rows: Iterator[Row]) -> list[Row]:
