@@ -17,7 +17,7 @@ BAR[4:24, 12:16] = 255
 def test_ink_is_the_same_in_light_and_in_shadow():
     ink = np.hstack([BAR, BAR]) / 255 * 0.6
     light = np.repeat([220, 70], 28)
-    assert nb.ink_of(light * (1 - ink), reach=7) == pytest.approx(ink)
+    assert nb.ink_of(light * (1 - ink), reach=11) == pytest.approx(ink)
 
 
 def test_lean_agrees_with_the_slant_that_normalising_removes():

@@ -9,9 +9,7 @@ from skimage.morphology import skeletonize
 
 from helpers.data import mnist, photos
 from helpers.data.photos.conversion import converted
-from helpers.data.photos.form import PEN, looks_written, mnist_form
-from helpers.data.photos.page import page_only
-from helpers.data.photos.ruling import without_ruling
+from helpers.data.photos.form import PEN, looks_written, mnist_form, redrawn
 from helpers.project.errors import InputError
 from helpers.project.folder import data_path
 
@@ -125,10 +123,15 @@ def test_a_straight_one_in_a_tight_crop_is_no_ruled_line():
     assert photos.convert(picture).any(axis=1).sum() == 20
 
 
+def keeps_its_shape(page, ink):
+    """Whether the page converts as its digit would alone, given as a mask."""
+    return likeness(photos.convert(Image.fromarray(page)), mnist_form(redrawn(ink))) > 0.95
+
+
 def test_the_long_stem_of_a_large_digit_is_no_ruled_line():
     one = np.full((300, 400), 255, np.uint8)
     cv2.polylines(one, [np.array([(130, 120), (200, 10), (200, 290)])], False, 0, 3)
-    assert photos.stages(Image.fromarray(one))["digit"][20:280, 200].all()
+    assert keeps_its_shape(one, one == 0)
 
 
 def test_a_small_page_on_a_dark_desk_is_not_white_ink():
@@ -147,11 +150,7 @@ def test_a_detached_bar_is_kept_and_a_speck_and_a_neighbour_are_not():
     cluttered = cv2.ellipse(
         cv2.circle(five.copy(), (80, 330), 4, 0, -1), (390, 200), (50, 80), 0, 0, 360, 0, 5
     )
-    assert (
-        photos.stages(Image.fromarray(cluttered))["digit"]
-        == photos.stages(Image.fromarray(five))["digit"]
-    ).all()
-    assert photos.stages(Image.fromarray(five))["digit"][115, 215]
+    assert keeps_its_shape(five, five == 0) and keeps_its_shape(cluttered, five == 0)
 
 
 @pytest.mark.parametrize("ruling", ["plain", "ruled", "squared"])
@@ -220,8 +219,8 @@ def test_a_bold_white_digit_in_a_tight_crop_is_not_the_paper(digit):
 @pytest.mark.parametrize("digit", [0, 7, 9])
 def test_a_white_digit_on_black_is_no_page_on_a_desk(digit):
     ink = Image.fromarray(pen_stroke(digit, 30))
-    tight = cv2.GaussianBlur(np.asarray(ink.crop(ink.getbbox()).convert("RGB")), (0, 0), 1.5)
-    assert np.array_equal(page_only(tight), tight)
+    tight = cv2.GaussianBlur(np.asarray(ink.crop(ink.getbbox())), (0, 0), 1.5)
+    assert keeps_its_shape(tight, tight > 127)
 
 
 def squared_cell():
@@ -235,15 +234,14 @@ def squared_cell():
 
 
 def test_lines_that_cross_heavier_ones_are_ruling():
-    dark = 1 - squared_cell()[..., 0] / np.float32(210)
-    assert without_ruling(dark, reach=(0.65, 0.85))[30:370].max() < 0.1
+    with pytest.raises(InputError, match="blank"):
+        photos.convert(Image.fromarray(squared_cell()))
 
 
 def test_colour_keeps_a_stroke_that_runs_along_a_line():
     two = np.array([(130, 150), (170, 120), (250, 130), (260, 190), (140, 382), (280, 382)])
     page = cv2.polylines(squared_cell(), [two], False, (170, 40, 40), 9)
-    digit = photos.stages(Image.fromarray(page))["digit"]
-    assert digit[382, 150:275].all() and not digit[382, 300:].any()
+    assert keeps_its_shape(page, page[..., 0] == 170)
 
 
 def test_a_stroke_that_fades_on_clean_paper_is_kept():
@@ -251,7 +249,7 @@ def test_a_stroke_that_fades_on_clean_paper_is_kept():
     five[114:122, 160:270] = np.interp(np.arange(110), (0, 30, 80, 110), (60, 218, 218, 60))
     body = np.array([(160, 120), (155, 190), (230, 210), (220, 270), (150, 280)])
     cv2.polylines(five, [body], False, 60, 5)
-    assert photos.stages(Image.fromarray(five))["digit"][118, 165:265].all()
+    assert keeps_its_shape(five, five < 255)
 
 
 def test_a_two_with_a_long_tail_looks_written():

@@ -1,4 +1,4 @@
-"""Runs mypy on the source: `helpers`, and each notebook's imports and algorithm cells."""
+"""Runs mypy on `helpers`, `training`, and each notebook's imports and algorithm cells."""
 
 import subprocess
 import sys
@@ -12,4 +12,4 @@ for notebook in sorted(Path("notebooks").glob("*.ipynb")):
     module.parent.mkdir(parents=True, exist_ok=True)
     module.write_text(cells.source(notebook.stem, "setup", "algorithm"), "utf-8")
     modules.append(module)
-sys.exit(subprocess.call([sys.executable, "-m", "mypy", "helpers", *modules]))
+sys.exit(subprocess.call([sys.executable, "-m", "mypy", "helpers", "training", *modules]))

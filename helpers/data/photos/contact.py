@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 TILE, GAP, CAPTION = 84, 10, 18
 COLUMNS = 10
+MARKED = 1600  # the size at which a sheet is shown
 Box = Sequence[int]  # left, top, width, height
 
 
@@ -43,11 +44,12 @@ def contact_sheet(
 
 def marked_sheet(sheet: np.ndarray, rows: Sequence[Sequence[Box]]) -> bytes:
     """A PNG of the sheet with each digit found in a box, numbered row.place."""
-    picture = Image.fromarray(sheet)
+    picture = ImageOps.contain(Image.fromarray(sheet), (MARKED, MARKED))
+    zoom = picture.width / sheet.shape[1]
     draw = ImageDraw.Draw(picture)
     for number, row in enumerate(rows, 1):
         colour = "#D55E00" if number % 2 else "#0072B2"
-        for place, (left, top, width, height) in enumerate(row, 1):
+        for place, (left, top, width, height) in enumerate(zoom * np.array(row), 1):
             draw.rectangle((left - 3, top - 3, left + width + 3, top + height + 3), None, colour, 2)
             draw.text((left, top - 4), f"{number}.{place}", colour, anchor="lb", font_size=16)
     return png(picture)

@@ -6,77 +6,59 @@ from functools import lru_cache
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
+from skimage.filters import threshold_otsu
 
-from helpers.data.photos.form import FRAME, looks_written, mnist_form, redrawn
-from helpers.data.photos.ink import bare_paper, darkness, density, depth, resized, smoothed
-from helpers.data.photos.page import page_only
-from helpers.data.photos.ruling import by_colour, is_lone_line, with_pen_lines, without_ruling
-from helpers.data.photos.strokes import (
-    central_digit,
-    fills_frame,
-    find_strokes,
-    is_writing,
-    pen_darkness,
-    size_of,
-)
+from helpers.data.photos import network
+from helpers.data.photos.form import FRAME, depth, looks_written, mnist_form, redrawn, resized
+from helpers.data.photos.strokes import box_of, main_digit
 from helpers.data.pictures import flatten
 from helpers.project.errors import InputError
 
-SIDE = 400  # the working size of a picture of one digit
-DETAIL = 1000  # a picture is opened this large, in case the digit needs a closer look
-SMALL = 60  # as it does if it spans fewer working pixels than this
+SIDE = 400  # the size at which a picture of one digit is kept
+DETAIL = 1000  # it is opened this large, in case the digit needs a closer look
+SMALL = 0.25  # as it does if it spans less than this share of the picture
+SURE = 0.91  # the mean chance that the network gives to 99 digits in 100
 
 
 def stages(picture: Image.Image) -> dict[str, np.ndarray]:
     """Every step's image, in order. The first two are RGB; in the rest, ink is high."""
-    photo = np.asarray(flatten(picture, SIDE))
-    page = page_only(photo)
-    pixels = smoothed(resized(page, SIDE), SIDE / max(page.shape))
-    for tight in (False, True):  # a tight crop shows only once the digit is found
-        paper = bare_paper(pixels, tight)
-        dark = darkness(pixels, paper)
-        unruled = without_ruling(dark, reach=(0.65, 0.85))
-        strokes = find_strokes(unruled)
-        digit = central_digit(strokes, unruled)
-        if not fills_frame(digit):
-            break
-    mended = by_colour(unruled, dark, density(pixels, paper), digit)
-    if mended is None and (tight or is_lone_line(dark - unruled)):
-        mended = with_pen_lines(unruled, dark, pen_darkness(dark))  # a stroke passed for ruling
-    if mended is not None:
-        unruled, strokes = mended, find_strokes(mended)
-        digit = central_digit(strokes, unruled)
-    digit = digit & is_writing(digit, unruled)
-    if 0 < max(size_of(digit)) * max(page.shape) / SIDE < SMALL and max(picture.size) > SIDE:
-        return stages(close_up(picture, digit))
-    traced = redrawn(digit)
-    return {
-        "photo": photo,
-        "paper": paper,
-        "ink": dark,
-        "no ruling": unruled,
-        "strokes": strokes,
-        "digit": digit,
-        "redrawn": traced,
-        "28×28": mnist_form(traced),
-    }
+    whole = np.asarray(flatten(picture, DETAIL))
+    steps = digit_in(whole)
+    box = box_of(steps["digit"])
+    if 0 < box[2:].max() < SMALL * network.SIDE:
+        steps = digit_in(close_up(whole, box * max(whole.shape) / network.SIDE))
+    elif not box.any() and picture.width < 0.4 * picture.height:  # a 1 from edge to edge is no line
+        paper = np.median(whole, axis=(0, 1))
+        steps = digit_in(
+            cv2.copyMakeBorder(
+                whole, *[len(whole) // 3] * 4, cv2.BORDER_CONSTANT, value=paper.tolist()
+            )
+        )
+    traced = redrawn(steps["digit"])
+    return steps | {"redrawn": traced, "28×28": mnist_form(traced)}
 
 
-def close_up(picture: Image.Image, digit: np.ndarray) -> Image.Image:
-    """The part of the page around the digit, cut from the picture before it was reduced."""
-    page = page_only(np.asarray(flatten(picture, DETAIL)))
-    box = np.array(cv2.boundingRect(digit.astype(np.uint8))) * max(page.shape) / SIDE
-    centre, reach = box[:2] + box[2:] / 2, 2 * box[2:].max()
+def digit_in(pixels: np.ndarray) -> dict[str, np.ndarray]:
+    photo = resized(pixels, network.SIDE)
+    ink = np.linalg.norm(network.density(photo), axis=2)
+    writing, main = network.find_ink(photo)
+    paper, digit = network.bare_paper(photo), main_digit(writing, main, ink)
+    return {"photo": photo, "paper": paper, "ink": ink, "strokes": writing, "digit": digit}
+
+
+def close_up(photo: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """The box, with enough of the page around it to show how its lines run."""
+    centre, reach = box[:2] + box[2:] / 2, 1.4 * box[2:].max()
     (left, top), (right, bottom) = np.array([centre - reach, centre + reach]).clip(0).astype(int)
-    return flatten(Image.fromarray(page[top:bottom, left:right]), SIDE)
+    return photo[top:bottom, left:right]
 
 
 def is_doubtful(steps: dict[str, np.ndarray]) -> bool:
-    """Whether the result does not look written, or much ink beside it was left behind."""
-    digit, dark = steps["digit"], steps["no ruling"]
+    """Whether the result does not look written, the network is unsure, or ink is left beside."""
+    digit, writing = steps["digit"], steps["strokes"]
     away = depth(~digit)
-    beside = (away > 5) & (away < 0.5 * max(size_of(digit))) & (dark > 0.6 * np.median(dark[digit]))
-    return not looks_written(digit) or bool(beside.sum() > 0.5 * digit.sum())
+    beside = writing[(away > 2) & (away < 0.3 * box_of(digit)[2:].max())].sum() / digit.sum()
+    return bool(not looks_written(digit) or writing[digit].mean() < SURE or beside > 0.2)
 
 
 def converted(picture: Image.Image) -> tuple[Image.Image, np.ndarray, bool]:
@@ -84,7 +66,7 @@ def converted(picture: Image.Image) -> tuple[Image.Image, np.ndarray, bool]:
     steps = stages(picture)
     if not steps["digit"].any():
         raise InputError("the picture is blank, or its digit is too faint or too small to find")
-    return Image.fromarray(steps["photo"]), steps["28×28"], is_doubtful(steps)
+    return flatten(picture, SIDE), steps["28×28"], is_doubtful(steps)
 
 
 def convert(picture: Image.Image) -> np.ndarray:
@@ -108,12 +90,14 @@ def _last_stages(size: tuple[int, int], pixels: bytes) -> dict[str, np.ndarray]:
     return stages(Image.frombytes("RGBA", size, pixels))
 
 
-def stopping_at(stage: str) -> Callable[[Image.Image], np.ndarray]:
+def stopping_at(
+    stage: str, strokes: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> Callable[[Image.Image], np.ndarray]:
     """The recipe that skips every step between this stage and MNIST's form."""
 
     def recipe(picture: Image.Image) -> np.ndarray:
-        image = _last_stages(picture.size, picture.convert("RGBA").tobytes())[stage]
-        return mnist_form(image if image.dtype == bool else find_strokes(image))
+        steps = _last_stages(picture.size, picture.convert("RGBA").tobytes())
+        return mnist_form(strokes(steps[stage]))
 
     return recipe
 
@@ -121,8 +105,8 @@ def stopping_at(stage: str) -> Callable[[Image.Image], np.ndarray]:
 recipes: dict[str, Callable[[Image.Image], np.ndarray]] = {
     "resize and invert": resize_and_invert,
     "Otsu, crop, centre": otsu_crop_centre,
-    "divide by the paper, threshold": stopping_at("ink"),
-    "+ remove ruled lines": stopping_at("strokes"),
-    "+ keep the central strokes": stopping_at("digit"),
+    "divide by the paper, threshold": stopping_at("ink", lambda ink: ink > threshold_otsu(ink)),
+    "+ find the pen's strokes": stopping_at("strokes", lambda chance: chance > 0.5),
+    "+ keep the main digit": stopping_at("digit"),
     "+ redraw with MNIST's pen": stopping_at("redrawn"),
 }

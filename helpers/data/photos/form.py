@@ -5,11 +5,22 @@ import numpy as np
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
-from helpers.data.photos.ink import depth, resized
-
 BOX, FRAME = 20, 28
 ZOOM = 6  # strokes are redrawn this many times larger than they end up
 PEN = 2.5  # MNIST's usual stroke width in pixels, as `stroke_width` measures it
+
+
+def resized(pixels: np.ndarray, side: int) -> np.ndarray:
+    """The image with its longer side at `side`, so that all lengths can be in pixels."""
+    scale = side / max(pixels.shape[:2])
+    height, width = (max(1, round(length * scale)) for length in pixels.shape[:2])
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return cv2.resize(pixels, (width, height), interpolation=method)
+
+
+def depth(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance to the nearest pixel outside the mask."""
+    return cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
 
 def fitted(ink: np.ndarray, side: int) -> np.ndarray:

@@ -18,12 +18,10 @@ from PIL import Image
 from helpers.data import mnist
 from helpers.data.photos.contact import contact_sheet, marked_sheet
 from helpers.data.photos.conversion import DETAIL, SIDE, converted
-from helpers.data.photos.form import FRAME, mnist_form, redrawn
-from helpers.data.photos.ink import resized
+from helpers.data.photos.form import FRAME
 from helpers.data.photos.labels import FORMS, labels_of, parse_rows
 from helpers.data.photos.marks import Mark
-from helpers.data.photos.page import page_only
-from helpers.data.photos.sheets import SHEET_SIDE, Layout, ink_on, lay_out
+from helpers.data.photos.sheets import SHEET_SIDE, Layout, lay_out, writing_on
 from helpers.data.photos.upright import is_shifted, matches, needed_turn, turns, unlike_label
 from helpers.data.pictures import flatten, open_picture
 from helpers.project.errors import InputError
@@ -133,7 +131,7 @@ def check_upright(
 
 
 def forms_of(marks: list[Mark]) -> np.ndarray:
-    return np.stack([mnist_form(redrawn(mark.mask())) for mark in marks])
+    return np.stack([mark.form for mark in marks])
 
 
 def read_sheet(path: Path, rows: list[list[int]], rotate: int, found: Path | None) -> Handwriting:
@@ -143,15 +141,14 @@ def read_sheet(path: Path, rows: list[list[int]], rotate: int, found: Path | Non
         photo = open_picture(path, SHEET_SIDE, rotate)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
-    page = resized(page_only(np.asarray(photo)), SHEET_SIDE)
     labels, counts = np.concatenate(rows, dtype=np.int64), [len(row) for row in rows]
-    ink = ink_on(page)
-    layout = lay_out(ink, counts)
+    page, writing = writing_on(np.asarray(photo), len(labels))
+    layout = lay_out(page, writing, counts)
     if not layout:
         raise InputError(f"{path.name}: the picture is blank, or holds no row of digits")
     images, problems = forms_of(layout.marks), layout.differences()
     if problems or matches(images, labels).mean() < 0.6:
-        others = {turn: lay_out(ink, counts, turn) for turn in (90, 180, 270)}
+        others = {turn: lay_out(page, writing, counts, turn) for turn in (90, 180, 270)}
         turned = {
             turn: forms_of(other.marks)
             for turn, other in ({0: layout} | others).items()

@@ -1,15 +1,17 @@
 """The marks on a photo of a whole sheet, and how they are joined and cut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
 import cv2
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from helpers.data.photos.ink import square
-from helpers.data.photos.strokes import grain, hysteresis
+from helpers.data.photos.form import mnist_form, redrawn
+from helpers.data.photos.strokes import pieces_of
+from helpers.data.photos.upright import likeness
 
 MAX_STROKES = 3000
 
@@ -30,6 +32,15 @@ class Mark:
         mask = np.zeros((self.height, self.width), bool)
         mask[self.points[:, 1] - self.top, self.points[:, 0] - self.left] = True
         return mask
+
+    @cached_property
+    def form(self) -> np.ndarray:
+        return mnist_form(redrawn(self.mask()))
+
+    @cached_property
+    def likeness(self) -> float:
+        """How near it comes to any digit at all."""
+        return float(likeness(self.form[None]).max())
 
     def pixels(self, image: np.ndarray) -> np.ndarray:
         return image[self.points[:, 1], self.points[:, 0]]
@@ -58,22 +69,28 @@ class Mark:
         return KDTree(self.points)
 
     def halves(self, axis: int, least: float) -> tuple["Mark", "Mark"] | None:
-        """Cut straight through the least ink near the middle; axis 0 gives left and right.
+        """The straight cut through little ink that leaves two parts most like digits.
 
-        Only a cut that leaves both parts over `least` tall will do, as a corner is no digit.
+        Axis 0 gives left and right. Both must be over `least` tall, as a corner is no digit.
         """
         along, other = (self.points - (self.x, self.y)).T[:: -1 if axis else 1]
-        places = np.linspace(-0.3, 0.3, 25) * self.box[2 + axis]
-        cuts = []
-        for slant in np.linspace(-0.2, 0.5, 8):
+        zones = np.linspace(-0.35, 0.35, 28).reshape(4, -1) * self.box[2 + axis]
+        sides = []
+        for slant, places in product((-0.2, 0, 0.2, 0.45), zones):
             beyond = along + slant * other - places[:, None]
-            costs = ((np.abs(beyond) < 1).sum(axis=1) + 1) * (1 + 3 * (places / places[-1]) ** 2)
-            cuts.append((costs.min(), beyond[costs.argmin()] > 0))
-        for _, second in sorted(cuts, key=lambda cut: cut[0]):
+            crossed = (np.abs(beyond) < 1).sum(axis=1)
+            sides.append((crossed.min(), beyond[crossed.argmin()] > 0))
+        x, y = (self.points - self.box[:2]).T
+        strokes = cv2.connectedComponents(self.mask().astype(np.uint8))[1][y, x]
+        largest = strokes == np.bincount(strokes).argmax()
+        sides.append((-1, largest == (along[largest].mean() > along.mean())))  # no cut is needed
+        cuts = []
+        for crossed, second in sides:
             one, two = Mark(self.points[~second], True), Mark(self.points[second], True)
             if min(one.height, two.height) > least:
-                return one, two
-        return None
+                cuts.append((crossed, (one, two)))
+        thinnest = [parts for _, parts in sorted(cuts, key=lambda cut: cut[0])[:8]]
+        return max(thinnest, key=lambda parts: sum(p.likeness for p in parts), default=None)
 
 
 def inkiest(marks: Sequence[Mark], dark: np.ndarray) -> list[Mark]:
@@ -81,16 +98,11 @@ def inkiest(marks: Sequence[Mark], dark: np.ndarray) -> list[Mark]:
     return sorted(marks, key=lambda mark: -np.square(mark.pixels(dark)).sum())
 
 
-def find_marks(dark: np.ndarray, ruling: np.ndarray, pen: float) -> list[Mark]:
+def find_marks(writing: np.ndarray) -> list[Mark]:
     """The connected strokes on the page, the largest first."""
-    nearby = cv2.dilate(dark, square(81)).clip(0.5 * pen, pen)  # a ballpoint fades and recovers
-    faint = np.maximum(0.22 * nearby, min(grain(dark), 0.35 * pen))
-    strokes = hysteresis(
-        dark, np.maximum(faint, np.minimum(ruling, 0.4 * nearby)), 0.3 * pen, skip=7
-    )
-    _, pieces = cv2.connectedComponents(strokes.astype(np.uint8))
-    found = sorted(ndimage.value_indices(pieces, ignore_value=0).values(), key=lambda p: -p[0].size)
-    return [Mark(np.column_stack([x, y]).astype(np.int32)) for y, x in found[:MAX_STROKES]]
+    found = ndimage.value_indices(pieces_of(writing), ignore_value=0).values()
+    largest = sorted(found, key=lambda place: -place[0].size)[:MAX_STROKES]
+    return [Mark(np.column_stack([x, y]).astype(np.int32)) for y, x in largest]
 
 
 def without_binding(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
@@ -136,39 +148,22 @@ def joined(marks: Sequence[Mark], usual: float) -> list[Mark]:
     return list(digits.values())
 
 
-def off_lines(marks: list[Mark], ink: np.ndarray, usual: float) -> list[Mark]:
-    """Drop the marks that lie along a level or upright run of ink too long for a digit."""
-    wide = cv2.dilate(ink.astype(np.uint8), square(7))
-    down = np.ones((int(2 * usual) | 1, 1), np.uint8)
-    lines = np.maximum(*(cv2.morphologyEx(wide, cv2.MORPH_OPEN, run) for run in (down, down.T)))
-    return [mark for mark in marks if mark.pixels(lines).mean() < 0.7]
+def usual_size(sizes: Sequence[int]) -> float:
+    """Large marks count for more, so that dust has little say if there are too few digits."""
+    return float(np.median(np.repeat(sizes, np.minimum(sizes, 40))))
 
 
-def find_digits(
-    dark: np.ndarray, ruling: np.ndarray, pen: float, count: int
-) -> Iterator[list[Mark]]:
-    """Every mark with about the size of a digit, on a sheet that should hold `count` of them.
-
-    A table drawn by hand is too uneven to come off as ruling does, so a second reading leaves
-    out what lies along lines. It cannot be the first, as a 1 may lie along a printed line.
-    """
-    marks = without_binding(find_marks(dark, ruling, pen), dark.shape)
-    heights = [mark.height for mark in inkiest(marks, dark) if mark.inset(dark.shape)][:count]
-    if not heights:
-        return
-    # Tall marks count for more, so that dust has little say if there are too few digits.
-    usual = float(np.median(np.repeat(heights, np.minimum(heights, 80) ** 2 // 16 + 1)))
-    # What runs off the page is a desk or a binding, unless it has just the size of a digit.
+def find_digits(writing: np.ndarray, colours: np.ndarray, count: int) -> list[Mark]:
+    """Every mark with about the size of a digit, on a sheet that should hold `count` of them."""
+    marks = inkiest(without_binding(find_marks(writing), writing.shape), colours)
+    if not (heights := [mark.height for mark in marks if mark.inset(writing.shape)][:count]):
+        return []
+    usual = usual_size(heights)
+    # What runs off the page is no digit of ours, unless it has just the size of one.
     marks = [
         mark
         for mark in marks
         if max(mark.width, mark.height) > 0.15 * usual
-        and (mark.inset(dark.shape) or 0.7 < mark.height / usual < 1.4 and mark.width < 1.2 * usual)
+        and (mark.inset(writing.shape) or 0.7 < mark.height / usual < 1.4)
     ]
-
-    def digits(strokes: list[Mark]) -> list[Mark]:
-        return [mark for mark in joined(strokes, usual) if 0.35 < mark.height / usual < 3.5]
-
-    yield digits(marks)
-    if 0 < len(clear := off_lines(marks, np.maximum(dark, ruling) > 0.1 * pen, usual)) < len(marks):
-        yield digits(clear)
+    return [mark for mark in joined(marks, usual) if 0.35 < mark.height / usual < 3.5]

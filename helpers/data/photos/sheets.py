@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
-from helpers.data.photos.form import half_width, looks_written
-from helpers.data.photos.ink import bare_paper, darkness, density, hue, smoothed, square
-from helpers.data.photos.marks import Mark, find_digits, inkiest
-from helpers.data.photos.ruling import without_ruling
-from helpers.data.photos.strokes import FAINTEST, pen_darkness
+from helpers.data.photos.form import half_width, looks_written, resized
+from helpers.data.photos.marks import Mark, find_digits, find_marks, inkiest, usual_size
+from helpers.data.photos.network import density, find_ink
 
-SHEET_SIDE = 1600  # the working size of a sheet
+SHEET_SIDE = 2000  # the most at which a sheet is read
+GLANCE = 800  # it is first read at this size,
+DIGIT = 64  # and then so that its digits are about this large
 Row = list[Mark]
 
 
@@ -50,8 +49,10 @@ def in_rows(digits: Sequence[Mark], leeway: float) -> list[Row]:
 class Layout:
     """Marks in rows, mended to the counts wherever there is a plausible way to do so."""
 
-    def __init__(self, rows: list[Row], counts: Sequence[int], colours: np.ndarray) -> None:
-        self.rows, self.counts, self.colours = rows, counts, colours
+    def __init__(
+        self, rows: list[Row], counts: Sequence[int], writing: np.ndarray, colours: np.ndarray
+    ) -> None:
+        self.rows, self.counts, self.writing, self.colours = rows, counts, writing, colours
         self.left_out: list[Mark] = []
         self.traits = cache(self.measure)
         self.dissolve_extra_rows()
@@ -62,33 +63,34 @@ class Layout:
                 pass
         for row, count in zip(rows, counts, strict=True):
             trial = row.copy()  # a touching pair and a stray mark may hide in the right count
-            if len(row) == count and split(trial, 1.7) and self.join_or_drop(trial):
+            if len(row) == count and split(trial, 1.5, 0.02) and self.join_or_drop(trial):
                 row[:] = trial
             while len(row) > count and self.join_or_drop(row):
                 pass
-            while len(row) < count and split(row, 1.35):
+            while len(row) < count and split(row, 1.1, -0.01):
                 pass
 
     def measure(self, mark: Mark) -> np.ndarray:
-        """Height, pen width, darkness and colour, in units by which writing seldom differs."""
+        """Height, pen, darkness, colour and the network's trust, in units of a rare difference."""
         ink = mark.pixels(self.colours)
         sizes = [mark.height, half_width(np.pad(mark.mask(), 1)) + 1, np.abs(ink).mean() + 0.01]
-        return np.r_[np.log(sizes) / (0.55, 0.5, 0.7), hue(ink) / 0.25]
+        trust = mark.pixels(self.writing).mean()
+        return np.r_[np.log(sizes) / (0.55, 0.5, 0.7), hue(ink) / 0.25, trust / 0.1]
 
-    def oddness(self, marks: Row, writing: Row) -> np.ndarray:
+    def oddness(self, marks: Row, digits: Row) -> np.ndarray:
         """How unlike the writing each mark is: over 1 for a stamp, a magnet or a dent."""
-        usual = np.median([self.traits(mark) for mark in writing], axis=0)
-        at_rim = [mark.inset(self.colours.shape) < 0.05 * SHEET_SIDE for mark in marks]
+        usual = np.median([self.traits(mark) for mark in digits], axis=0)
+        at_rim = [mark.inset(self.colours.shape) < 0.05 * max(self.colours.shape) for mark in marks]
         unlike = np.linalg.norm([self.traits(mark) - usual for mark in marks], axis=1)
         return unlike + 0.4 * np.array(at_rim)
 
     def dissolve_extra_rows(self) -> None:
         """The marks of the least likely row go to the rows beside them, or are left out."""
-        writing = inkiest(self.marks, self.colours)[: sum(self.counts)]
+        digits = inkiest(self.marks, self.colours)[: sum(self.counts)]
 
         def unlikeliness(row: Row) -> float:
             miscount = min(abs(len(row) / count - 1) for count in self.counts)
-            return float(np.median(self.oddness(row, writing))) + min(miscount, 1)
+            return float(np.median(self.oddness(row, digits))) + min(miscount, 1)
 
         for row in sorted(self.rows, key=unlikeliness, reverse=True)[: -len(self.counts)]:
             others = [other for other in self.rows if other is not row]
@@ -162,23 +164,26 @@ class Layout:
         ]
 
     @property
-    def mends(self) -> int:
-        """How many marks were joined, cut, moved or left out to reach the counts."""
-        return len(self.left_out) + sum(mark.guessed for mark in self.marks)
-
-    @property
     def marks(self) -> list[Mark]:
         return [mark for row in self.rows for mark in row]
 
 
-def split(row: Row, least: float) -> bool:
-    """Cut the mark with most width and ink, if it has `least` times as much as is usual."""
+def split(row: Row, least: float, gain: float) -> bool:
+    """Cut the mark that looks most like two digits, of those with `least` times the usual bulk.
+
+    Its halves must be more like digits than it is, by `gain`.
+    """
     bulk = np.sqrt([mark.width * len(mark.points) for mark in row])
-    for i in np.argsort(-bulk)[: np.sum(bulk > least * np.median(bulk))]:
-        if halves := row[i].halves(axis=0, least=0.55 * usual_height(row)):
-            row[i : i + 1] = halves
-            return True
-    return False
+    cuts = [
+        (np.mean([half.likeness for half in halves]) - row[i].likeness, i, halves)
+        for i in np.argsort(-bulk)[: min(4, np.sum(bulk > least * np.median(bulk)))]
+        if (halves := row[i].halves(axis=0, least=0.55 * usual_height(row)))
+    ]
+    if not cuts or max(cuts)[0] < gain:
+        return False
+    _, i, halves = max(cuts)
+    row[i : i + 1] = halves
+    return True
 
 
 def home_of(mark: Mark, rows: list[Row]) -> Row | None:
@@ -187,38 +192,34 @@ def home_of(mark: Mark, rows: list[Row]) -> Row | None:
     return row if abs(level_of(row, mark.x) - mark.y) < 0.9 * usual_height(row) else None
 
 
-def ink_on(page: np.ndarray) -> list[np.ndarray]:
-    """A working-size page's darkness less its ruling, the ruling's darkness, and the colours."""
-    pixels = smoothed(page, grain=1)
-    paper = bare_paper(pixels)
-    ruled = darkness(pixels, paper)
-    dark = without_ruling(ruled, reach=(0.25, 0.3), thickness=13)
-    return [dark, cv2.dilate(ruled - dark, square(9)), density(pixels, paper)]
+def hue(densities: np.ndarray) -> np.ndarray:
+    """The usual colour of some pixels, as a unit vector, however dark they are."""
+    usual = np.median(densities, axis=0) + 1e-4
+    return usual / np.linalg.norm(usual)
 
 
-def lay_out(ink: list[np.ndarray], counts: Sequence[int], turn: int = 0) -> Layout | None:
-    """The reading that fits the counts with fewest mends, or else the plainest. None if blank.
+def writing_on(photo: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The page at a size that suits its digits, and the chance that each pixel is writing."""
+    page = resized(photo, GLANCE)
+    writing = find_ink(page)[0]
+    marks = [mark for mark in inkiest(find_marks(writing), density(page)) if mark.inset(page.shape)]
+    sizes = [max(mark.box[2:]) for mark in marks[:count]]
+    zoom = DIGIT / usual_size(sizes) if sizes else np.inf
+    if not 0.6 < zoom < 1.15:
+        page = resized(photo, round(min(GLANCE * zoom, SHEET_SIDE)))
+        writing = find_ink(page)[0]
+    return page, writing
 
-    The darkest thing on a page may be a magnet, or one pen of several, so fainter pens are tried.
-    """
-    dark, ruling, colours = (np.ascontiguousarray(np.rot90(layer, -turn // 90)) for layer in ink)
-    plainest = None
-    for pen in pen_darkness(dark) * np.array([1, 0.6, 0.35], np.float32):
-        if pen < FAINTEST:
-            break
-        best = None
-        for digits in filter(None, find_digits(dark, ruling, pen, sum(counts))):
-            for leeway in (0.8, 0.5):
-                layout = Layout(in_rows(digits, leeway), counts, colours)
-                plainest = plainest or layout
-                if not layout.differences():
-                    if not best or 2 * layout.mends + 2 < best.mends:  # it must be far better
-                        best = layout
-                    break
-            if best and best.mends <= 2:
-                break
-        if best:
-            return best
-        if pen < 0.2:  # any fainter is the paper's grain
-            break
-    return plainest
+
+def lay_out(
+    page: np.ndarray, writing: np.ndarray, counts: Sequence[int], turn: int = 0
+) -> Layout | None:
+    """The reading that fits the counts, or else the plainest. None if the page is blank."""
+    writing, colours = (np.rot90(layer, -turn // 90).copy() for layer in (writing, density(page)))
+    if not (digits := find_digits(writing, colours, sum(counts))):
+        return None
+    plainest = Layout(in_rows(digits, leeway=0.8), counts, writing, colours)
+    if not plainest.differences():
+        return plainest
+    closer = Layout(in_rows(digits, leeway=0.5), counts, writing, colours)
+    return plainest if closer.differences() else closer

@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
-from skimage.measure import label as connected
-from skimage.measure import regionprops
 
 from helpers.data import photos
 from helpers.data.photos.conversion import DETAIL, SIDE
+from helpers.data.photos.form import resized
 from helpers.data.photos.handwriting import IMAGES, OUTPUTS, files_in
 from helpers.data.photos.labels import DEFAULT_ROWS, labels_of
+from helpers.data.photos.marks import find_marks
+from helpers.data.photos.network import find_ink
+from helpers.data.photos.sheets import GLANCE
 from helpers.data.pictures import flatten, open_picture
 from helpers.project.errors import InputError
 from helpers.show.widgets.shelf import REMOVED, Item, Shelf, address, encoded, free, shown
@@ -214,11 +216,10 @@ class DigitShelf(Shelf):
 
 def is_sheet(picture: Image.Image) -> bool:
     """Whether the picture has many marks of one height, and none that holds much of its ink."""
-    steps = photos.stages(flatten(picture, SIDE))
-    marks = regionprops(connected(steps["strokes"] > 0))
-    heights = np.sort([mark.bbox[2] - mark.bbox[0] for mark in marks])[::-1]
-    many = len(heights) >= 5 and heights[4] > max(6, 0.6 * heights[2])
-    return bool(many and steps["digit"].sum() < 0.3 * steps["strokes"].sum())
+    marks = find_marks(find_ink(resized(np.asarray(picture), GLANCE))[0])
+    heights = sorted((mark.height for mark in marks), reverse=True)
+    many = len(heights) >= 5 and heights[4] > max(12, 0.6 * heights[2])
+    return many and len(marks[0].points) < 0.3 * sum(len(mark.points) for mark in marks)
 
 
 def _single(digits: photos.Handwriting) -> list[Image.Image]:
