@@ -123,6 +123,14 @@ def test_a_straight_one_in_a_tight_crop_is_no_ruled_line():
     assert photos.convert(picture).any(axis=1).sum() == 20
 
 
+@pytest.mark.parametrize("width", [8, 12, 16])
+def test_a_very_bold_one_from_edge_to_edge_is_not_blank(width):
+    one = np.zeros((32, 32), np.uint8)
+    one[:, 16 - width // 2 : 16 + width // 2] = 255
+    for picture in one, ~one:
+        assert photos.convert(Image.fromarray(picture)).any(axis=1).sum() == 20
+
+
 def keeps_its_shape(page, ink):
     """Whether the page converts as its digit would alone, given as a mask."""
     return likeness(photos.convert(Image.fromarray(page)), mnist_form(redrawn(ink))) > 0.95

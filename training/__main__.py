@@ -132,7 +132,7 @@ def train(network: Network, minutes: float) -> Iterator[float]:
 
 
 @click.command(help=__doc__)
-@click.option("--minutes", default=9.0, show_default=True)
+@click.option("--minutes", default=90.0, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 def main(minutes: float, seed: int) -> None:
     torch.manual_seed(seed)

@@ -149,7 +149,7 @@ def table(rng: Chance, writing: Writing) -> np.ndarray:
     pitch = writing.size * rng.uniform(1.2, 2, 2) if writing.pitch is None else writing.pitch
     corner = np.mean(bounds(writing.glyphs[0]), axis=0) + pitch * rng.normal(0.5, 0.05, 2)
     wobble = rng.scale(0.1, 3) * rng.field((*writing.shape, 2), 70)
-    places = np.dstack(np.indices(writing.shape, np.float32)[::-1]) - corner + wobble
+    places = np.indices(writing.shape[::-1], np.float32).T - corner + wobble
     width = min(writing.pen * rng.scale(0.4, 1.3), 7)
     cells = np.maximum(*(lines(places[..., i], pitch[i], width) for i in (0, 1)))
     if rng.odds(0.6):  # it ends after the last digits

@@ -9,10 +9,12 @@ from training import page
 from training.chance import Chance
 from training.hand import cover, distance, drawn
 
+LAYOUTS = page.one_digit, page.tight_crop, page.part_of_sheet
 EITHER = 2  # in a target: neither answer is wrong here
 # How much red, green and blue each ink absorbs: black, blue, red, green, purple and cyan.
-INKS = np.float32(
-    [[1, 1, 1], [1, 0.9, 0.4], [0.25, 1, 1], [1, 0.4, 0.8], [0.6, 1, 0.4], [1, 0.4, 0.3]]
+INKS = np.array(
+    [[1, 1, 1], [1, 0.9, 0.4], [0.25, 1, 1], [1, 0.4, 0.8], [0.6, 1, 0.4], [1, 0.4, 0.3]],
+    np.float32,
 )
 
 
@@ -87,14 +89,14 @@ def camera(rng: Chance, light: np.ndarray, writing: page.Writing, noise: float) 
     """Blur, few pixels, sharpening, noise and JPEG."""
     height, width = writing.shape
     most = min(writing.size / 25, 0.6 + writing.pen * 0.7)
-    light = cv2.GaussianBlur(light, (0, 0), 0.3 + most * rng.random() ** 3)
+    light = np.asarray(cv2.GaussianBlur(light, (0, 0), 0.3 + most * rng.random() ** 3))
     if rng.odds(0.3):
         shrink = min(1, max(rng.scale(0.05, 0.9), 14 / writing.size, 0.45 / writing.pen))
         small = max(2, round(width * shrink)), max(2, round(height * shrink))
         light = cv2.resize(light, small, interpolation=cv2.INTER_AREA)
     if noise and rng.odds(0.4):
         light += rng.uniform(0, 1.2) * (light - cv2.GaussianBlur(light, (0, 0), rng.scale(0.7, 3)))
-    light += noise * rng.standard_normal((*light.shape[:2], 1), np.float32)
+    light = light + noise * rng.standard_normal((*light.shape[:2], 1), np.float32)
     light += noise * rng.random() * rng.field(light.shape, rng.scale(2, 8))
     photo = (255 * light.clip(0, 1) + 0.5).astype(np.uint8)
     if rng.odds(0.6 if noise else 0.2):
@@ -106,15 +108,14 @@ def camera(rng: Chance, light: np.ndarray, writing: page.Writing, noise: float) 
 
 def scene(rng: Chance) -> tuple[np.ndarray, np.ndarray]:
     """An RGB photo of at most SIDE by SIDE, and its two targets."""
-    layout = rng.choice(3, p=[0.6, 0.13, 0.27])
-    writing = (page.one_digit, page.tight_crop, page.part_of_sheet)[layout](rng)
-    on_screen, blank = rng.odds(0.55 if layout == 1 else 0.08), rng.odds(0.07)
+    layout = LAYOUTS[rng.choice(3, p=[0.6, 0.13, 0.27])]
+    writing, tight = layout(rng), layout is page.tight_crop
+    on_screen, blank = rng.odds(0.55 if tight else 0.08), rng.odds(0.07)
     ink, targets = strokes(rng, writing, even=on_screen and rng.odds(0.8))
     pen = rng.uniform(0.55, 1.2) if on_screen or rng.odds(0.6) else rng.scale(0.1, 0.6)
-    pen, colour = (
-        max(pen, 0.14 / min(writing.pen, 1.4), min(writing.pen / 30, 0.55)),
-        ink_colour(rng),
-    )
+    pen = max(pen, 0.14 / min(writing.pen, 1.4))  # a hairline must be visible,
+    pen = max(pen, min(writing.pen / 30, 0.55))  # and a marker darker than a shadow
+    colour = ink_colour(rng)
     contrast = pen * min(writing.pen / 1.5, 1) * colour.mean()
     tint = rng.tint(0.7 if rng.odds(0.08) else 0.05)
     photo = np.ones((*writing.shape, 3), np.float32) * tint
@@ -122,40 +123,31 @@ def scene(rng: Chance) -> tuple[np.ndarray, np.ndarray]:
     def paint(amount: np.ndarray, absorbed: np.ndarray) -> None:
         photo[:] *= 1 - np.minimum(amount[..., None] * absorbed, 1 if on_screen else 0.95)
 
-    if rng.odds(0.1 if on_screen else 0.3 if layout == 1 else 0.65):
+    crowded = writing.pitch is not None and writing.pitch.min() <= 1.1 * writing.size
+    if rng.odds(0.1 if on_screen else 0.3 if tight else 0.65):
         print_colour = colour if rng.odds(0.2) else INKS[rng.choice([0, 0, 1, 5])] * rng.tint(0.15)
         paint(page.ruling(rng, writing), min(0.9, pen * rng.scale(0.2, 3)) * print_colour)
-    elif (
-        rng.odds(0.35) and layout != 1 and (layout == 0 or writing.pitch.min() > 1.1 * writing.size)
-    ):
-        paint(
-            page.table(rng, writing),
-            pen * rng.scale(0.4, 1.3) * (colour if rng.odds(0.6) else INKS[0]),
-        )
-    if not on_screen:
-        if rng.odds(0.2):
-            paint(
-                page.margin(rng, writing), rng.scale(0.15, 0.9) * INKS[rng.choice([0, 0, 1, 2, 2])]
-            )
-        if rng.odds(0.3):
-            paint(
-                page.other_side(rng, writing),
-                min(pen * rng.scale(0.08, 0.35), 0.04 if blank else 1) * colour,
-            )
+    elif rng.odds(0.35) and not tight and not crowded:
+        darkness = pen * rng.scale(0.4, 1.3)
+        paint(page.table(rng, writing), darkness * (colour if rng.odds(0.6) else INKS[0]))
+    if not on_screen and rng.odds(0.2):
+        paint(page.margin(rng, writing), rng.scale(0.15, 0.9) * INKS[rng.choice([0, 0, 1, 2, 2])])
+    if not on_screen and rng.odds(0.3):
+        darkness = min(pen * rng.scale(0.08, 0.35), 0.04 if blank else 1)
+        paint(page.other_side(rng, writing), darkness * colour)
     if rng.odds(0.3):
         paint(page.specks(rng, writing), pen * rng.scale(0.3, 1.3) * colour)
     if blank:
         targets[:] = 0
     else:
         paint(ink, pen * colour)
-    if layout == 0 and rng.odds(0.15):
+    if layout is page.one_digit and rng.odds(0.15):
         printed = (page.print_ if rng.odds(0.7) else page.ornaments)(rng, writing)
         paint(printed, rng.scale(0.3, 1) * ink_colour(rng))
         targets[cv2.blur(printed, (5, 5)) > 0.01, 0] = EITHER
     if rng.odds(0.5 if on_screen else 0.08) and pen > 0.3:  # chalk, or white on black
-        ground = (
-            rng.odds(0.4 if on_screen else 0.9) * rng.uniform(0, 0.6) * rng.tint(rng.scale(0.02, 1))
-        )
+        level = rng.odds(0.4 if on_screen else 0.9) * rng.uniform(0, 0.6)
+        ground = level * rng.tint(rng.scale(0.02, 1))
         photo = ground + (1 - ground) * (1 - photo / tint)
     elif not on_screen:
         photo *= rng.uniform(0.55, 1.02) if rng.odds(0.9) else rng.uniform(0.2, 0.55)
@@ -170,7 +162,7 @@ def scene(rng: Chance) -> tuple[np.ndarray, np.ndarray]:
     photo = camera(rng, photo.astype(np.float32), writing, noise)
     if rng.odds(0.06):
         photo = cv2.cvtColor(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-    turn = rng.integers(4) if rng.odds(0.25) else 0
+    turn = int(rng.integers(4)) if rng.odds(0.25) else 0
     return np.rot90(photo, turn).copy(), np.rot90(targets, turn)
 
 

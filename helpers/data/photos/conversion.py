@@ -7,17 +7,18 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 from skimage.filters import threshold_otsu
+from skimage.morphology import skeletonize
 
 from helpers.data.photos import network
 from helpers.data.photos.form import FRAME, depth, looks_written, mnist_form, redrawn, resized
-from helpers.data.photos.strokes import box_of, main_digit
+from helpers.data.photos.strokes import box_of, lone_bar, main_digit
 from helpers.data.pictures import flatten
 from helpers.project.errors import InputError
 
 SIDE = 400  # the size at which a picture of one digit is kept
 DETAIL = 1000  # it is opened this large, in case the digit needs a closer look
 SMALL = 0.25  # as it does if it spans less than this share of the picture
-SURE = 0.91  # the mean chance that the network gives to 99 digits in 100
+SURE = 0.92  # the mean chance along its strokes that nearly every real digit reaches
 
 
 def stages(picture: Image.Image) -> dict[str, np.ndarray]:
@@ -27,13 +28,8 @@ def stages(picture: Image.Image) -> dict[str, np.ndarray]:
     box = box_of(steps["digit"])
     if 0 < box[2:].max() < SMALL * network.SIDE:
         steps = digit_in(close_up(whole, box * max(whole.shape) / network.SIDE))
-    elif not box.any() and picture.width < 0.4 * picture.height:  # a 1 from edge to edge is no line
-        paper = np.median(whole, axis=(0, 1))
-        steps = digit_in(
-            cv2.copyMakeBorder(
-                whole, *[len(whole) // 3] * 4, cv2.BORDER_CONSTANT, value=paper.tolist()
-            )
-        )
+    elif not box.any():
+        steps["digit"] = lone_bar(steps["photo"])
     traced = redrawn(steps["digit"])
     return steps | {"redrawn": traced, "28×28": mnist_form(traced)}
 
@@ -58,7 +54,8 @@ def is_doubtful(steps: dict[str, np.ndarray]) -> bool:
     digit, writing = steps["digit"], steps["strokes"]
     away = depth(~digit)
     beside = writing[(away > 2) & (away < 0.3 * box_of(digit)[2:].max())].sum() / digit.sum()
-    return bool(not looks_written(digit) or writing[digit].mean() < SURE or beside > 0.2)
+    unsure = writing[skeletonize(digit)].mean() < SURE
+    return bool(not looks_written(digit) or unsure or beside > 0.1)
 
 
 def converted(picture: Image.Image) -> tuple[Image.Image, np.ndarray, bool]:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from helpers.data import mnist
 from helpers.data.photos.contact import contact_sheet, marked_sheet
@@ -98,7 +99,7 @@ def read_folder(folder: Path, names: list[Path], rotate: int) -> Handwriting:
         except InputError as error:
             return str(error)
 
-    with ThreadPoolExecutor(WORKERS) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(WORKERS) as pool:
         results = list(pool.map(attempt, names))
     labels = labels_of(names)
     faults = defaultdict(list)

@@ -2,10 +2,12 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
+from skimage.morphology import skeletonize
 
 from helpers.data.photos.form import depth
 
-TRUSTED = 0.82  # the least mean chance of a stroke; a crease or a shadow mostly has less
+TRUSTED = 0.87  # the least mean chance along a stroke; a crease or a shadow often has less
 
 
 def box_of(mask: np.ndarray) -> np.ndarray:
@@ -27,7 +29,8 @@ def main_digit(writing: np.ndarray, main: np.ndarray, ink: np.ndarray) -> np.nda
         return np.bincount(pieces.ravel(), (values * (pieces > 0)).ravel())
 
     area = totals(np.ones_like(main)).clip(1)
-    trusted = totals(writing) > TRUSTED * area
+    middles = skeletonize(pieces > 0)  # as the edges of a blurred stroke are always unsure
+    trusted = totals(writing * middles) > TRUSTED * totals(middles)
     if not trusted.any():
         return np.zeros(pieces.shape, bool)
     down, across = (np.sin(np.pi * (np.arange(n) + 0.5) / n) for n in main.shape)
@@ -42,3 +45,12 @@ def main_digit(writing: np.ndarray, main: np.ndarray, ink: np.ndarray) -> np.nda
         if (grown == digit).all():
             return digit
         digit = grown
+
+
+def lone_bar(photo: np.ndarray) -> np.ndarray:
+    """A 1 from top to bottom of a clean picture, if any: the network takes it for a line."""
+    grey = photo.mean(axis=2)
+    contrast = np.abs(grey - np.median(grey[:, [0, -1]]))
+    bar = contrast > max(contrast.max() / 2, 60)
+    alone = ndimage.label(bar, np.ones((3, 3)))[1] == 1 and np.median(contrast[~bar]) < 1
+    return bar & (alone and bar.any(axis=1).mean() > 0.8 and bar[:, [0, -1]].mean() < 0.3)
