@@ -174,9 +174,7 @@ def test_turned_pictures_stop_with_the_rotate_that_they_need(tmp_path, turn):
 
 def test_a_few_turned_or_wrecked_pictures_are_named_as_doubtful(tmp_path):
     folder = write_digits(write_digits(tmp_path / "digits"), 90, [3])
-    scribbled = np.array(GREY)
-    zigzag = np.array([(70 + 120 * (i % 2), 60 + 16 * i) for i in range(10)])
-    cv2.polylines(scribbled, [zigzag], False, 0, 5)
+    scribbled = ~(pen_stroke(2) | pen_stroke(4) | pen_stroke(8))
     Image.fromarray(scribbled).save(folder / "2.png")
     result = CliRunner().invoke(main, ["digits", str(folder), "--out", str(tmp_path / "out")])
     assert result.output.startswith("Doubtful: 2.png\nDoubtful: 3.png\n10 digits")

@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from test_photos import likeness
 
 from helpers.data import mnist, photos
 from helpers.data.grid_folder import student_work
@@ -224,8 +225,7 @@ def test_adding_to_a_sideways_sheet_keeps_its_digits_and_needs_no_editing(folder
     assert settings == load() == Settings(author="Zoë", rows=rows, photos=folder / "my-digits")
     after = reported()
     assert sorted(after.labels) == sorted([*before.labels, 7])
-    alike = np.corrcoef(mnist.pixels(before.images), mnist.pixels(after.images))[:10, 10:]
-    assert alike.max(axis=1).min() > 0.8
+    assert all(max(likeness(old, new) for new in after.images) > 0.9 for old in before.images)
     do(desk, "undo")
     assert (folder / "coursework.toml").read_text(encoding="utf-8") == written
 

@@ -30,7 +30,8 @@ data and settings of that run are in the folder.
 """
 OUTPUT = "Running the notebooks writes here the files that were handed in beside the report.\n"
 LEFT_OUT = "\nThat run also read these files of the author's, which are not here: {}.\n"
-DATA = ("data/README.md", "data/mnist/", "data/uci/", "data/handwriting/")  # what ships
+# What ships.
+DATA = ("data/README.md", "data/mnist/", "data/uci/", "data/handwriting/", "data/pen-strokes.npz")
 PACKED = (".gz", ".npz", ".pdf", ".png")
 KEPT_METADATA = ("tags", "jupyter", "cellView", "kernelspec", "language_info")  # not Colab's user
 

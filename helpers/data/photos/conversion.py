@@ -62,7 +62,7 @@ def converted(picture: Image.Image) -> tuple[Image.Image, np.ndarray, bool]:
     """The working-size picture, its digit, and whether that is doubtful."""
     steps = stages(picture)
     if not steps["digit"].any():
-        raise InputError("the picture is blank, or its digit is too faint or too small to find")
+        raise InputError("the picture is blank, or its digit is too faint, small or unclear")
     return flatten(picture, SIDE), steps["28×28"], is_doubtful(steps)
 
 

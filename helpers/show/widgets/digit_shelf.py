@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -21,6 +22,7 @@ from helpers.data.photos.labels import DEFAULT_ROWS, labels_of
 from helpers.data.photos.marks import find_marks
 from helpers.data.photos.network import find_ink
 from helpers.data.photos.sheets import GLANCE
+from helpers.data.photos.strokes import TRUSTED
 from helpers.data.pictures import flatten, open_picture
 from helpers.project.errors import InputError
 from helpers.show.widgets.shelf import REMOVED, Item, Shelf, address, encoded, free, shown
@@ -216,9 +218,10 @@ class DigitShelf(Shelf):
 
 def is_sheet(picture: Image.Image) -> bool:
     """Whether the picture has many marks of one height, and none that holds much of its ink."""
-    marks = find_marks(find_ink(resized(np.asarray(picture), GLANCE))[0])
+    writing = find_ink(resized(np.asarray(picture), GLANCE))[0]
+    marks = [mark for mark in find_marks(writing) if mark.pixels(writing).mean() > TRUSTED]
     heights = sorted((mark.height for mark in marks), reverse=True)
-    many = len(heights) >= 5 and heights[4] > max(12, 0.6 * heights[2])
+    many = len(heights) >= 5 and heights[4] > max(8, 0.6 * heights[2])
     return many and len(marks[0].points) < 0.3 * sum(len(mark.points) for mark in marks)
 
 
@@ -227,7 +230,8 @@ def _single(digits: photos.Handwriting) -> list[Image.Image]:
     pictures = []
     for picture, image in zip(digits.pictures, digits.images, strict=True):
         with suppress(InputError):
-            if np.corrcoef(photos.convert(picture).ravel(), image.ravel())[0, 1] > 0.8:
+            alone = np.pad(photos.convert(picture), 1)  # its centring may differ by a pixel
+            if cv2.matchTemplate(alone, image, cv2.TM_CCOEFF_NORMED).max() > 0.85:
                 pictures.append(picture)
                 continue
         ink = Image.fromarray(image).resize((SIDE // 2, SIDE // 2), Image.Resampling.BICUBIC)
