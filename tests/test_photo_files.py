@@ -394,6 +394,7 @@ def test_a_stamp_a_magnet_and_a_dent_are_left_out_and_a_broken_stroke_is_not(tmp
     ("rows", "cause"),
     [
         ("234567", "rows: found 2"),
+        ("2345678/603895", "row 1: found 6 digits"),
         ("123456/603895", "row 1: its digits seem one place off"),
         ("777111/222444", "few of the marks look like their labels"),
     ],

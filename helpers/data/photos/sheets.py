@@ -63,11 +63,11 @@ class Layout:
                 pass
         for row, count in zip(rows, counts, strict=True):
             trial = row.copy()  # a touching pair and a stray mark may hide in the right count
-            if len(row) == count and split(trial, 1.5, 0.02) and self.join_or_drop(trial):
+            if len(row) == count and split(trial, 1.5, 0.035) and self.join_or_drop(trial):
                 row[:] = trial
             while len(row) > count and self.join_or_drop(row):
                 pass
-            while len(row) < count and split(row, 1.1, -0.01):
+            while len(row) < count and split(row, 1.1, 0):
                 pass
 
     def measure(self, mark: Mark) -> np.ndarray:
@@ -171,12 +171,14 @@ class Layout:
 def split(row: Row, least: float, gain: float) -> bool:
     """Cut the mark that looks most like two digits, of those with `least` times the usual bulk.
 
-    Its halves must be more like digits than it is, by `gain`.
+    Its halves must be more like digits than it is, by `gain`; a slim mark's by more.
     """
     bulk = np.sqrt([mark.width * len(mark.points) for mark in row])
+    bulk /= np.median(bulk)
+    credit = 0.08 * (np.minimum(bulk, 1.6) - 1.4)
     cuts = [
-        (np.mean([half.likeness for half in halves]) - row[i].likeness, i, halves)
-        for i in np.argsort(-bulk)[: min(4, np.sum(bulk > least * np.median(bulk)))]
+        (np.mean([half.likeness for half in halves]) - row[i].likeness + credit[i], i, halves)
+        for i in np.argsort(-bulk)[: min(4, np.sum(bulk > least))]
         if (halves := row[i].halves(axis=0, least=0.55 * usual_height(row)))
     ]
     if not cuts or max(cuts)[0] < gain:
